@@ -1,0 +1,56 @@
+"""What every section of the experiment file shares."""
+
+import glob
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+def base_folder(info: ValidationInfo) -> Path:
+    """The experiment file's folder, to which its paths are relative."""
+    return Path((info.context or {}).get("folder", "."))
+
+
+def _find_files(value: Any, info: ValidationInfo) -> tuple[Path, ...]:
+    patterns = value if isinstance(value, list | tuple) else [value]
+    if not patterns or not all(isinstance(pattern, str | Path) for pattern in patterns):
+        raise ValueError("give a path, a glob or a list of them, in quotes")
+    found: dict[Path, None] = {}
+    for pattern in patterns:
+        path = base_folder(info) / Path(pattern).expanduser()
+        if path.is_dir():
+            matches = [p for p in path.rglob("*") if not _is_hidden(p.relative_to(path))]
+        elif path.exists():
+            matches = [path]
+        else:
+            # Only the pattern is a glob: the folder's own name may hold brackets.
+            names = glob.glob(str(Path(pattern).expanduser()), root_dir=base_folder(info), recursive=True)  # noqa: PTH207
+            matches = [base_folder(info) / name for name in names]
+        files = sorted(match.resolve() for match in matches if match.is_file())
+        if not files:
+            raise ValueError(f"no file at {path}. Correct the path; it is relative to the experiment file")
+        found.update(dict.fromkeys(files))
+    return tuple(found)
+
+
+def _is_hidden(path: Path) -> bool:
+    # "~$" marks the lock file of an open spreadsheet.
+    return any(part.startswith((".", "~$")) for part in path.parts)
+
+
+Files = Annotated[tuple[Path, ...], BeforeValidator(_find_files)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class Source(Section):
+    """Input files. The source fails its check when its rejected rows pass both limits, or are all of it."""
+
+    path: Files
+    columns: dict[str, str] = {}
+    max_rejected_rows: int = Field(10, ge=0)
+    max_rejected_share: float = Field(0.05, ge=0, le=1)

@@ -1,0 +1,19 @@
+"""Fingerprints: short, stable names for content."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+_LENGTH = 24
+
+
+def fingerprint(*parts: Any) -> str:
+    """Hashes JSON values. The order of a mapping's keys does not count."""
+    text = json.dumps(parts, sort_keys=True, separators=(",", ":"))
+    return hashlib.sha256(text.encode()).hexdigest()[:_LENGTH]
+
+
+def file_fingerprint(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_LENGTH]
