@@ -1,0 +1,34 @@
+"""What every source of LLM replies offers, and the ways in which it can fail."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from ...data_contracts.errors import KnockonError
+from ...models.llm import Request
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    finish_reason: str
+    reasoning: str | None
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    served_model: str | None
+    bans_applied: bool
+
+
+class Backend(Protocol):
+    async def complete(self, request: Request) -> Completion: ...
+
+
+class CallFailed(KnockonError):
+    """This request failed; others may still succeed."""
+
+
+class ModelUnavailable(KnockonError):
+    """This model cannot be used at all."""
+
+
+class BudgetSpent(KnockonError):
+    """The run has used the calls or tokens that it was allowed."""
