@@ -64,6 +64,8 @@ def cached_revision(name: str) -> str | None:
     from huggingface_hub import constants
     from huggingface_hub.file_download import repo_folder_name
 
+    if _local_folder(name):
+        return None
     with _explained(name, None):
         cache = Path(constants.HF_HUB_CACHE).expanduser() / repo_folder_name(repo_id=name, repo_type="model")
     commits = [snapshot.name for snapshot in cache.glob("snapshots/*")]

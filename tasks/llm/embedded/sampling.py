@@ -1,0 +1,37 @@
+"""Draws a reply's next token, with a random stream that belongs to that reply alone."""
+
+import random
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+
+from ....models.llm import Request
+
+_GREEDY_BELOW = 1e-5
+_FIRST_CANDIDATES = 64
+
+
+class Sampler:
+    def __init__(self, request: Request, banned: Sequence[int]) -> None:
+        self._temperature = request.temperature
+        self._top_p = request.top_p
+        self._random = random.Random(request.seed)
+        self._banned = torch.tensor(banned, dtype=torch.long)
+
+    def draw(self, logits: Tensor) -> int:
+        """Applies the bans, then the temperature, then top-p, to one row of logits."""
+        logits = logits.index_fill(0, self._banned.to(logits.device), -torch.inf)
+        if self._temperature < _GREEDY_BELOW:
+            return int(logits.argmax())
+        probabilities = (logits / self._temperature).softmax(0)
+        # Sorting the whole vocabulary costs as much as a small model's step, and is seldom needed.
+        for count in (min(_FIRST_CANDIDATES, len(logits)), len(logits)):
+            likeliest, tokens = probabilities.topk(count)
+            mass = likeliest.cpu().double().cumsum(0)
+            if mass[-1] >= self._top_p:
+                break
+        nucleus = mass[: int(torch.searchsorted(mass, self._top_p)) + 1]
+        if not nucleus[-1] > 0:
+            raise ArithmeticError("the model gave no token a probability")
+        return int(tokens[int(torch.searchsorted(nucleus, self._random.random() * float(nucleus[-1])))])
