@@ -1,10 +1,47 @@
 """The hyperparameters and prompts of a `[[graphs]]` section."""
 
-from typing import Literal
+import re
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .section import Section
+
+# Any other brace is text, so a template can show JSON.
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+_SAMPLING = {"method", "temperature", "top_p", "max_tokens", "stop"}
+_SEARCH = {
+    "mode",
+    "iterations",
+    "exploration",
+    "children",
+    "rollout_length",
+    "merge_threshold",
+    "step_max_tokens",
+    "retries",
+}
+
+
+class Example(Section):
+    """A worked turn. It is asked through the same template as the real pair."""
+
+    cause: str
+    effect: str
+    # For MCTS: the events found so far, after the cause.
+    path: tuple[str, ...] = ()
+    reply: str
+
+
+class Prompts(Section):
+    """Replacements for the method's own prompts. Whatever is left out keeps its default."""
+
+    system: str | None = None
+    user: str | None = None
+    examples: tuple[Example, ...] | None = None
+    # For MCTS: what is asked in place of `user` after an unusable step, and what joins the events of a path.
+    retry: str | None = None
+    guidance: str | None = None
 
 
 class MethodSettings(Section):
@@ -13,4 +50,49 @@ class MethodSettings(Section):
     temperature: float = Field(0.6, ge=0, le=2)
     top_p: float = Field(0.6, gt=0, le=1)
     max_tokens: int = Field(4096, ge=1)
+    # By default a reply ends where the model starts to ask itself about another pair.
+    stop: tuple[Annotated[str, Field(min_length=1)], ...] = Field(("\n\nCause:",), max_length=4)
+    prompts: Prompts = Prompts()
+
     iterations: int = Field(10, ge=1, le=10_000)
+    exploration: float = Field(2.0, ge=0, allow_inf_nan=False)
+    children: int = Field(3, ge=1, le=100)
+    rollout_length: int = Field(8, ge=1, le=100)
+    merge_threshold: float = Field(0.85, gt=0, le=1)
+    step_max_tokens: int = Field(48, ge=1)
+    retries: int = Field(1, ge=0, le=10)
+
+    def relevant(self) -> dict[str, Any]:
+        """The settings that change this method's draft, apart from the prompts, which have their own hash."""
+        return self.model_dump(
+            mode="json", include=_SAMPLING | _SEARCH if self.method == "mcts" else _SAMPLING
+        )
+
+    @model_validator(mode="after")
+    def _check_prompts(self) -> Self:
+        prompts, system = self.prompts, self.prompts.system or ""
+        if self.method == "mcts":
+            known, needed = ["cause", "effect", "path"], ["effect", "path"]
+        else:
+            known = needed = ["cause", "effect"]
+            if prompts.retry or prompts.guidance or any(example.path for example in prompts.examples or ()):
+                raise ValueError(
+                    'prompts.retry, prompts.guidance and an example\'s path apply only to method = "mcts". '
+                    "Remove them, or change the method"
+                )
+        needed = [name for name in needed if name not in PLACEHOLDER.findall(system)]
+        _check_template("system", system, known, [])
+        _check_template("user", prompts.user, known, needed)
+        _check_template("retry", prompts.retry, [*known, "avoid"], needed)
+        return self
+
+
+def _check_template(key: str, template: str | None, known: list[str], needed: list[str]) -> None:
+    if template is None:
+        return
+    used = PLACEHOLDER.findall(template)
+    if unknown := [name for name in used if name not in known]:
+        choices = ", ".join(f"{{{name}}}" for name in known)
+        raise ValueError(f"prompts.{key} has the unknown placeholder {{{unknown[0]}}}. Use {choices}")
+    if missing := [name for name in needed if name not in used]:
+        raise ValueError(f"prompts.{key} never tells the model the {missing[0]}. Add {{{missing[0]}}} to it")

@@ -1,5 +1,6 @@
 """What the methods produce: chains as a model stated them, and the graph that they make."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -66,3 +67,8 @@ class Graph:
     edges: tuple[Edge, ...]
     repairs: tuple[Repair, ...] = ()
     failure: str | None = None
+
+
+def describe(events: Sequence[str]) -> str:
+    """A link or a chain as the text of a repair."""
+    return " -> ".join(events)
