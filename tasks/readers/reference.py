@@ -1,0 +1,64 @@
+"""Causal relations that experts stand behind: the ClimateCause workbook as published, and users' own."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from .columns import Fields
+from .reading import Reading, RowError, Tally
+from .records import Record, read_records
+from .relations import CAUSE_NAMES, EFFECT_NAMES, POLARITY_NAMES, event, sign
+
+_FIELDS = Fields(
+    {
+        "cause": CAUSE_NAMES,
+        "effect": EFFECT_NAMES,
+        "polarity": POLARITY_NAMES,
+        "correlation": (
+            "correlation",
+            "Correlation (positive/negative or increase-increase/increase-decrease)",
+        ),
+        # ClimateCause's own `statement` and `confidence` hold addresses, not text.
+        "statement": ("ipccText", "statement", "sentence", "evidence", "quote"),
+        "section": ("section", "Part of", "chapter"),
+        "confidence": ("confidenceLabel", "confidence"),
+        "causal": ("causal", "is_causal"),
+    },
+    required=(("cause",), ("effect",)),
+)
+_SCHEMA = pl.Schema({name: pl.String() for name in _FIELDS.usual if name != "causal"})
+_FLAGS = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True) | dict.fromkeys(
+    ("no", "n", "false", "f", "0", "0.0"), False
+)
+
+
+def read_reference(paths: Sequence[Path], columns: Mapping[str, str]) -> Reading:
+    """One row for each causal row, with its events in lower case. Several rows may state one edge."""
+    return read_records(paths, _FIELDS.choosing(columns), _use).reading(_SCHEMA)
+
+
+def _use(record: Record, tally: Tally) -> None:
+    if not _is_causal(record):
+        tally.sampled_out += 1
+        return
+    tally.rows.append(
+        (
+            event(record, "cause").lower(),
+            event(record, "effect").lower(),
+            sign(record, "polarity") or "positive",
+            sign(record, "correlation"),
+            record.text("statement"),
+            record.text("section"),
+            record.text("confidence"),
+        )
+    )
+
+
+def _is_causal(record: Record) -> bool:
+    if "causal" not in record.values:
+        return True
+    flag = record.text("causal") or ""
+    if flag.casefold() not in _FLAGS:
+        raise RowError(f'the causal flag is "{flag[:40]}": write yes or no')
+    return _FLAGS[flag.casefold()]
