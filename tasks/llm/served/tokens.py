@@ -1,0 +1,110 @@
+"""A served model's token ids: from a named tokenizer, the server itself, or tiktoken."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel, NonNegativeInt
+
+from ....data_contracts.experiment.models import ModelSpec
+from ..backend import CallFailed, ModelUnavailable
+from ..bans import Tokenize
+from .link import Link, Refused
+
+_WORD = re.compile(r"\s*\S+|\s+")
+_PARALLEL_LOOKUPS = 16
+_MOST_REMEMBERED = 200_000
+
+
+class NoTokenizer(Exception):
+    """Says why, as a clause."""
+
+
+class _Tokens(BaseModel):
+    tokens: list[NonNegativeInt]
+
+
+async def find_tokenizer(spec: ModelSpec, link: Link) -> Tokenize:
+    if spec.tokenizer:
+        try:
+            return _in_process(await asyncio.to_thread(_load, spec.tokenizer))
+        except Exception as error:  # the tokenizers library raises nothing narrower
+            raise ModelUnavailable(
+                f"The tokenizer {spec.tokenizer!r} cannot be loaded ({error}). Name a Hugging Face model or "
+                "a folder that has a tokenizer.json, or a tiktoken encoding."
+            ) from error
+    # vLLM's form first: llama.cpp answers it with an empty list, and wants `content`.
+    for form in ({"model": spec.name, "add_special_tokens": False}, {"add_special": False}):
+        server = _ServerTokenizer(link, form, "prompt" if "model" in form else "content")
+        try:
+            if await server.tokenize("rain"):
+                return server.tokenize
+        except Refused:
+            continue
+        except CallFailed as error:
+            raise NoTokenizer(f"its server's /tokenize does not work ({error})") from error
+    return _in_process(await asyncio.to_thread(_load_for_model, str(spec.name)))
+
+
+class _ServerTokenizer:
+    """Asks word by word. Tokens do not span words, and events are mostly new while their words are not."""
+
+    def __init__(self, link: Link, form: dict[str, object], text_field: str) -> None:
+        self._link = link
+        self._url = f"{link.client.base_url.removesuffix('/v1')}/tokenize"
+        self._form = form
+        self._text_field = text_field
+        self._known: dict[str, list[int]] = {}
+        self._pending: dict[str, asyncio.Lock] = {}
+        self._lookups = asyncio.Semaphore(_PARALLEL_LOOKUPS)
+
+    async def tokenize(self, text: str) -> Sequence[int]:
+        tokens = []
+        for word in _WORD.findall(text):
+            tokens += self._known.get(word) or await self._look_up(word)
+        return tokens
+
+    async def _look_up(self, word: str) -> list[int]:
+        async with self._pending.setdefault(word, asyncio.Lock()):
+            if word not in self._known:
+                async with self._lookups:
+                    body = {**self._form, self._text_field: word}
+                    answer, _ = await self._link.post(self._url, body, _Tokens, generates=False)
+                if len(self._known) >= _MOST_REMEMBERED:
+                    self._known.clear()
+                self._known[word] = answer.tokens
+            self._pending.pop(word, None)
+            return self._known[word]
+
+
+def _in_process(encode: Callable[[str], Sequence[int]]) -> Tokenize:
+    async def tokenize(text: str) -> Sequence[int]:
+        return encode(text)
+
+    return tokenize
+
+
+def _load_for_model(name: str) -> Callable[[str], Sequence[int]]:
+    import tiktoken
+
+    try:
+        return _load(tiktoken.encoding_name_for_model(name))
+    except KeyError:
+        raise NoTokenizer("its server has no /tokenize, and no `tokenizer` is named") from None
+    except (OSError, ValueError) as error:
+        raise NoTokenizer(f"tiktoken cannot fetch its vocabulary ({type(error).__name__})") from error
+
+
+def _load(name: str) -> Callable[[str], Sequence[int]]:
+    import tiktoken
+    from tokenizers import Tokenizer
+
+    if name in tiktoken.list_encoding_names():
+        return tiktoken.get_encoding(name).encode_ordinary
+    if Path(name).is_absolute():
+        tokenizer = Tokenizer.from_file(str(Path(name) / "tokenizer.json"))
+    else:
+        tokenizer = Tokenizer.from_pretrained(name)
+    tokenizer.no_padding()
+    return lambda text: tokenizer.encode(text, add_special_tokens=False).ids
