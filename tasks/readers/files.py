@@ -46,6 +46,10 @@ def file_format(path: Path) -> Format:
     return "delimited"
 
 
+def is_empty(path: Path) -> bool:
+    return file_format(path) == "delimited" and not head(path).strip()
+
+
 def head(path: Path) -> str:
     """Enough of a text file's start to find its header."""
     with open_text(path) as text:

@@ -29,6 +29,9 @@ MAX_FILE_MEGABYTES = 500
 # What pandas, R, spreadsheets and databases write in an empty cell.
 NO_VALUE = ("", "nan", "na", "n/a", "#n/a", "null", "none", "<na>", "nat", "\\n")
 
+BROKEN_JSON = "not a valid JSON object"
+HALF_CHARACTER = "the text holds half of an escaped character, such as \\ud83d"
+
 # Numbers stay as they were written, so that ids are exact.
 _JSON = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None)
 
@@ -51,7 +54,7 @@ class Record:
 
 def whole_characters(text: str) -> str:
     if re.search("[\ud800-\udfff]", text):
-        raise RowError("the text holds half of an escaped character, such as \\ud83d")
+        raise RowError(HALF_CHARACTER)
     return text
 
 
@@ -155,7 +158,7 @@ def _json_records(path: Path, fields: Fields, lines: Iterable[str]) -> Iterator[
         except (json.JSONDecodeError, RecursionError):
             item = None
         if not isinstance(item, dict):
-            yield Rejection(path.name, number, "not a valid JSON object", line)
+            yield Rejection(path.name, number, BROKEN_JSON, line)
             continue
         keys = tuple(item)
         if keys not in matches:

@@ -1,0 +1,1 @@
+"""Tweets in the forms that collectors, the API and spreadsheets save them."""

@@ -1,0 +1,75 @@
+"""The connection on which tweets are read, and its queries."""
+
+from importlib.resources import files
+from itertools import product
+from pathlib import Path
+from string import Template
+
+import duckdb
+
+from ..records import NO_VALUE
+from .labels import checked_labels
+
+# DuckDB spills to disk past this, which keeps the whole process under 4 GB.
+_MEMORY_LIMIT = "2GB"
+_MAX_THREADS = 8
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+
+
+def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
+    database = duckdb.connect(
+        config={
+            "memory_limit": _MEMORY_LIMIT,
+            "temp_directory": str(scratch),
+            "autoinstall_known_extensions": False,
+        }
+    )
+    database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+    # Each thread holds buffers of its own, which cannot spill.
+    database.execute(f"SET threads = least(current_setting('threads'), {_MAX_THREADS})")
+    database.create_function(
+        "checked_labels", checked_labels, ["VARCHAR"] * 4, "VARCHAR", null_handling="special"
+    )
+    database.execute(query("values", no_value=", ".join(map(literal, NO_VALUE))))
+    database.execute(
+        query(
+            "times",
+            day_first=_formats("%d/%m/%y", "%d/%m/%Y"),
+            month_first=_formats("%m/%d/%y", "%m/%d/%Y"),
+            unambiguous=_formats(
+                *(
+                    "%Y/%m/%d",
+                    "%d %b %Y",
+                    "%d %B %Y",
+                    "%b %d %Y",
+                    "%B %d %Y",
+                    "%d-%b-%y",
+                    "%d-%b-%Y",
+                    "%Y%m%d",
+                )
+            ),
+        )
+    )
+    return database
+
+
+def query(name: str, **parts: object) -> str:
+    """`name.sql`, with SQL in place of each `$part`."""
+    return Template((files(__package__) / f"{name}.sql").read_text(encoding="utf-8")).substitute(parts)
+
+
+def literal(text: object) -> str:
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def file_literal(path: Path) -> str:
+    """DuckDB would take a name such as `day[1].csv` for a glob."""
+    return literal("".join(f"[{character}]" if character in "*?[" else character for character in str(path)))
+
+
+def _formats(*dates: str) -> str:
+    return "[" + ", ".join(literal(date + clock) for date, clock in product(dates, _CLOCKS)) + "]"

@@ -1,0 +1,36 @@
+-- Ids, texts and positions, from the text of a field.
+
+CREATE MACRO filled(cell) AS
+    CASE WHEN cell IS NULL THEN NULL WHEN lower(trim(cell)) NOT IN ($no_value) THEN trim(cell) END;
+
+-- Spreadsheets guard long numbers as '123 or ="123", and floats of small ids end in .0.
+CREATE MACRO plain_id(id) AS
+    nullif(regexp_replace(trim(id, ' ''="'), '^(\d{1,15})[.,]0+$$', '\1'), '');
+
+CREATE MACRO is_rounded(id) AS regexp_full_match(id, '\d+([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\de1[5-9]');
+
+CREATE MACRO ends_in_zeros(id) AS strlen(id) >= 18 AND ends_with(id, '000') AND regexp_full_match(id, '\d{15}0+');
+
+CREATE MACRO unescaped(text) AS
+    text.replace('&lt;', '<').replace('&gt;', '>').replace('&quot;', '"').replace('&#39;', '''')
+        .replace('&amp;', '&').replace(chr(13) || chr(10), chr(10));
+
+CREATE MACRO degrees(cell) AS try_cast(replace(replace(rtrim(cell, '° '), ',', '.'), '−', '-') AS DOUBLE);
+
+CREATE MACRO numbers(text) AS regexp_extract_all(text, '-?\d+(?:\.\d+)?(?:e-\d+)?')::DOUBLE[];
+
+-- Two numbers: bare, in brackets, as WKT or in a GeoJSON point.
+CREATE MACRO point(text) AS
+    CASE WHEN regexp_full_match(
+        text, '(?i)(point\s*\(|[\[(]|\{[^{\d]*\[)?\s*-?\d[\d.e-]*[,;\s]+-?\d[\d.e-]*\s*[\])]?[^\d{]*'
+    ) THEN numbers(text) END;
+
+CREATE MACRO middle(degrees) AS (list_min(degrees) + list_max(degrees)) / 2;
+
+-- A box that seems wider than half the world crosses the 180th meridian.
+CREATE MACRO middle_longitude(degrees) AS
+    CASE
+        WHEN list_max(degrees) - list_min(degrees) NOT BETWEEN 180 AND 359 THEN middle(degrees)
+        WHEN middle(degrees) > 0 THEN middle(degrees) - 180
+        ELSE middle(degrees) + 180
+    END;
