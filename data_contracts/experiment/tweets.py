@@ -1,10 +1,11 @@
 """The `[corpora.NAME]` and `[classifiers.NAME]` sections."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from .section import Names, Section, Source
+from .section import Names, Section, Source, base_folder
 
 
 class CorpusSpec(Source):
@@ -12,10 +13,67 @@ class CorpusSpec(Source):
     sample: Literal["chronological", "hash"] = "chronological"
 
 
-class ClassifierSpec(Section):
+class CastSettings(Section):
+    """CaST's hyperparameters. They are saved with a trained model; docs/cast.md explains each."""
+
+    trigger_weight: float = Field(0.7, ge=0, le=1)
+    window_hours: float = Field(6, ge=0.01, le=24 * 366)
+    neighbours: int = Field(2, ge=0, le=64)
+    min_similarity: float = Field(0.5, ge=-1, le=1)
+    radius_km: float = Field(50, ge=0, le=20_000)
+    hidden_size: int = Field(256, ge=1, le=4096)
+    heads: int = Field(16, ge=1)
+    dropout: float = Field(0.1, ge=0, lt=1)
+    focal_gamma: float = Field(2, ge=0, le=10)
+    learning_rate: float = Field(0.001, gt=0, le=1)
+    max_epochs: int = Field(100, ge=1)
+    patience: int = Field(10, ge=1)
+    batch_edges: int = Field(50_000, ge=1)
+
+    @model_validator(mode="after")
+    def _heads_share_the_width(self) -> Self:
+        if self.hidden_size % self.heads:
+            raise ValueError(
+                f"hidden_size ({self.hidden_size}) is shared among the heads ({self.heads}). "
+                "Make it a multiple of heads"
+            )
+        return self
+
+
+class ClassifierSpec(CastSettings):
     model: Literal["cast"] = "cast"
-    train: Names
+    train: Names = Field(min_length=1)
     test: Names = ()
     score: Names = ()
-    encoder: str = "FacebookAI/roberta-base"
-    seeds: tuple[int, ...] = Field((0,), min_length=1)
+    encoder: str = Field("FacebookAI/roberta-base", min_length=1)
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field((0,), min_length=1)
+
+    @property
+    def settings(self) -> CastSettings:
+        return CastSettings(**self.model_dump(include=set(CastSettings.model_fields)))
+
+    @field_validator("encoder")
+    @classmethod
+    def _find_local_folder(cls, name: str, info: ValidationInfo) -> str:
+        folder = base_folder(info) / Path(name).expanduser()
+        if folder.is_dir():
+            return str(folder.resolve())
+        if name.startswith((".", "/", "~")):
+            raise ValueError(
+                f"no folder at {folder}. Correct the path; it is relative to the experiment file"
+            )
+        return name
+
+    @field_validator("train", "test", "score", "seeds")
+    @classmethod
+    def _drop_repeats(cls, values: tuple[str | int, ...]) -> tuple[str | int, ...]:
+        return tuple(dict.fromkeys(values))
+
+    @model_validator(mode="after")
+    def _tests_are_held_out(self) -> Self:
+        if both := [name for name in self.test if name in self.train]:
+            raise ValueError(
+                f"corpus {both[0]} is under both train and test. "
+                "Take it out of test: a tenth of each training corpus is tested anyway"
+            )
+        return self

@@ -1,0 +1,1 @@
+"""CaST: causal links between the events of a tweet, from spatio-temporal event graphs."""

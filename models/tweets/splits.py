@@ -1,0 +1,80 @@
+"""The fixed 80-10-10 split, which keeps retweets and near-duplicates together."""
+
+import hashlib
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+_SPLIT_OF_TENTH = np.array(["train"] * 8 + ["validation", "test"])
+
+_NOISE = re.compile(r"\b(?:rt|mt|via)\s+@\w+|@\w+|https?://\S+|pic\.twitter\.com/\S+")
+_WORD = re.compile(r"\w+")
+# Texts are near-duplicates if they share this much of their word pairs (Jaccard)...
+_MIN_OVERLAP = 0.6
+# ...or open with the same words, as a retweet that was cut short does.
+_OPENING_WORDS = 10
+# MinHash proposes two texts at the least overlap with probability 1 − (1 − 0.6³)^24, or 99.7%.
+_BANDS, _HASHES_PER_BAND = 24, 3
+
+
+def assign_splits(texts: Sequence[str]) -> np.ndarray:
+    """Each text's split ("train", "validation" or "test"), whatever the seed and the texts' order."""
+    return _SPLIT_OF_TENTH[duplicate_groups(texts) % 10]
+
+
+def duplicate_groups(texts: Sequence[str]) -> np.ndarray:
+    """For each text, its group's hash: the least among the hashes of its members' words."""
+    if not len(texts):
+        return np.empty(0, dtype=np.uint64)
+    all_words = [_WORD.findall(_NOISE.sub(" ", text.casefold())) for text in texts]
+    hashes, first, inverse = np.unique(_hashes(all_words), return_index=True, return_inverse=True)
+    words = [all_words[i] for i in first]
+
+    shingles = _shingles(words)
+    sizes = np.diff(shingles.indptr)
+    left, right = np.unique(np.hstack([_sharing(keys) for keys in _bands(shingles)]), axis=1)
+    shared = np.asarray(shingles[left].multiply(shingles[right]).sum(axis=1)).ravel()
+    alike = shared >= _MIN_OVERLAP * (sizes[left] + sizes[right] - shared)
+    links = np.hstack([[left[alike], right[alike]], _sharing(_hashes([w[:_OPENING_WORDS] for w in words]))])
+
+    graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(words), len(words)))
+    _, groups = connected_components(graph, directed=False)
+    _, least = np.unique(groups, return_index=True)
+    return hashes[least[groups]][inverse]
+
+
+def _hashes(texts: Sequence[Sequence[str]]) -> np.ndarray:
+    digests = b"".join(hashlib.sha256(" ".join(words).encode()).digest()[:8] for words in texts)
+    return np.frombuffer(digests, dtype="<u8")
+
+
+def _shingles(texts: Sequence[Sequence[str]]) -> sparse.csr_array:
+    """Which word pairs each text holds, by their checksums. No row is empty."""
+    rows = [
+        sorted({zlib.crc32(f"{a} {b}".encode()) >> 8 for a, b in pairwise(["", *words, ""])})
+        for words in texts
+    ]
+    columns = np.concatenate(rows)
+    starts = np.cumsum([0, *map(len, rows)])
+    return sparse.csr_array((np.ones(len(columns), np.int32), columns, starts), shape=(len(rows), 1 << 24))
+
+
+def _bands(shingles: sparse.csr_array) -> Iterator[np.ndarray]:
+    """MinHash keys: two texts' keys are the likelier to agree the more word pairs they share."""
+    values = shingles.indices.astype(np.uint64) + np.uint64(1)
+    for band in range(_BANDS):
+        multipliers = _hashes([[str(band), str(i)] for i in range(_HASHES_PER_BAND)]) | np.uint64(1)
+        yield np.bitwise_xor.reduce(
+            [np.minimum.reduceat(values * m, shingles.indptr[:-1]) for m in multipliers]
+        )
+
+
+def _sharing(keys: np.ndarray) -> np.ndarray:
+    """Chains the items that have the same key, as [2, links]."""
+    order = np.argsort(keys, kind="stable")
+    return np.stack([order[:-1], order[1:]])[:, keys[order[:-1]] == keys[order[1:]]]

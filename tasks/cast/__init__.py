@@ -1,0 +1,1 @@
+"""The steps from files of tweets to scored causal links."""
