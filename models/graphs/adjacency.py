@@ -16,7 +16,7 @@ from .wording import event_key, spell_endpoint
 Link = tuple[str, str]
 
 # One level of brackets may stand inside a tuple, as in "(CO2 (carbon dioxide), warming)".
-_TUPLE = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[([^][]*)\]")
+_TUPLE = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[(?!\s*\()([^][]*)\]")
 _COMMA = re.compile(r"(?!(?<=\d),\d{3}\b),(?![^()]*\))")
 _QUOTED_PAIR = re.compile(r"""\s*(["'])(.+?)\1\s*,\s*(["'])(.+)\3\s*""")
 _COLUMN_NAMES = {("cause", "effect"), ("from", "to"), ("source", "target")}
@@ -86,6 +86,13 @@ def _along_arrows(statement: str, pair: Pair) -> Iterator[list[Link]]:
     if len(texts) == 2 and re.fullmatch(r"[\[{].*[\]}],?", texts[1].strip()):
         yield from ([(texts[0], effect)] for effect in _listed(texts[1], pair))
         return
+    # In "a -> b, b -> c" the comma parts two links, which shows in an event that was named before.
+    named = {event_key(pair.cause), event_key(texts[0])}
+    for position in range(1, len(texts) - 1):
+        effect, _, cause = texts[position].rpartition(", ")
+        named.add(event_key(effect or cause))
+        if effect and event_key(cause) in named:
+            texts[position] = f"{effect}\n{cause}"
     for run in runs_of_steps(texts, pair):
         yield from ([(cause.event, effect.event)] for cause, effect in pairwise(run))
 

@@ -104,7 +104,7 @@ def _distinct(chains: Sequence[Chain], repairs: list[Repair]) -> list[Chain]:
 
 
 def _split_at_cause(pair: Pair, chain: Chain, repairs: list[Repair]) -> Iterator[Chain]:
-    """A chain that meets the cause on its way is two chains run together, or has a start that is too early."""
+    """A chain that meets the cause on its way is two chains run together, or starts too early."""
     events = chain.events
     starts = [0, *(position for position in range(1, len(events)) if events[position] == pair.cause)]
     if events[-1] == pair.cause and events[0] != pair.cause:

@@ -19,7 +19,8 @@ LIST_MARK = re.compile(
 
 _TOKEN = re.compile(
     r"<[|｜][^<>]{0,40}[|｜]>|</?s>|\[/?INST\]|</?(?:br|p|li|ul|ol|b|i|eos|answer|(?:start|end)_of_turn)\s?/?>"
-    r"|<\s?/?(?:end[ _]?(?:of[ _])?)?(?:step|chain|end)s?[ _]?\d*\s?(?:/?>|$)|\*\*|`+|[\x00-\x08\u200b\ufeff]",
+    r"|<\s?/?(?:end[ _]?(?:of[ _])?)?(?:step|chain|end)s?[ _]?\d*\s?(?:/?>|$)"
+    r"|\*\*|`+|[\x00-\x08\u200b\ufeff]",
     re.IGNORECASE,
 )
 _CONNECTIVE = r"(?:(?:leads?|leading|led|contribut(?:es?|ing)) to|(?:results?|resulting) in|causing)"
@@ -27,12 +28,14 @@ _PREFIX = re.compile(
     r"^(?:[,;:]|[.…]+(?!\d)|#+\s|>+(?!\s?\d)|[↓⬇]$|[-=_*~|]+$"
     r"|(?:step|event|node|edge|link)\s?\d{1,2}\s?(?:[:)]|[.–-]\s|$)"
     r"|(?:(?:initial |final |next |intermediate )?(?:cause|effect|event|step)|answer|end of chain)\s?:"
-    rf"|(?:(?:and|which|this|that|then|in turn|can|may)\s)*(?:{_CONNECTIVE}|causes?(?! (?:of|and|for)\b))(?=[\s:]|$))",
+    rf"|(?:(?:and|which|this|that|then|in turn|can|may)\s)*"
+    rf"(?:{_CONNECTIVE}|causes?(?! (?:of|and|for)\b))(?=[\s:]|$))",
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(
-    r"(?:[,;:…<>]|(?<!\.[a-z])(?<!\betc)\.|\((?:the )?(?:initial |final )?(?:cause|effect)\)|\(?end of chain\)?"
-    rf"|\s(?-i:and)|(?:,\s?|\s(?:which|this|in turn)\s)causes?|\s(?:(?:which|this)\s)?{_CONNECTIVE}|,\s?which)$",
+    r"(?:[,;:…<>]|(?<!\.[a-z])(?<!\betc)\.|\((?:the )?(?:initial |final )?(?:cause|effect)\)"
+    r"|\(?end of chain\)?|\s(?-i:and)|(?:,\s?|\s(?:which|this|in turn)\s)causes?"
+    rf"|\s(?:(?:which|this)\s)?{_CONNECTIVE}|,\s?which)$",
     re.IGNORECASE,
 )
 _WRAPPED = re.compile(

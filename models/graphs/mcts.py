@@ -179,7 +179,7 @@ class Search:
         return True
 
     def _names_effect(self, step: NextEvent) -> bool:
-        """A marker before some other event does not end the chain: the model has not linked it to the effect."""
+        """A marker before some other event ends nothing: the model has not linked it to the effect."""
         effect = self._pair.effect
         if not step.ends:
             return self._settings.mode == "clean" and restates(step.event, effect)

@@ -83,9 +83,8 @@ def _lists_in(block: str, pair: Pair) -> list[list[str]]:
     lists: list[list[str]] = [[]]
     for line in map(str.strip, block.splitlines()):
         listed = LIST_MARK.match(line) or re.match(r"\W*step \d", line, re.IGNORECASE)
-        if not listed and restates(event_in(line, pair), pair.cause):
-            lists.append([line])
-        elif re.match(r"\W*(?:step )?1[.):]\W", line, re.IGNORECASE):
+        numbered_first = re.match(r"\W*(?:step )?1[.):]\W", line, re.IGNORECASE)
+        if numbered_first or (not listed and restates(event_in(line, pair), pair.cause)):
             lists.append([line])
         elif listed or (
             line and lists[-1] and event_key(event_in(lists[-1][0], pair)) == event_key(pair.cause)
