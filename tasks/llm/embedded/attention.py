@@ -34,7 +34,7 @@ class Span:
 
 
 class Pool:
-    """Each layer's keys and values, shaped [slots, heads, head size] and made on first use."""
+    """Each layer's keys and values, shaped [1, heads, slots, head size] and made on first use."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
@@ -43,17 +43,15 @@ class Pool:
 
     def layer(self, index: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
         if index == len(self.layers):
-            self.layers.append(
-                (
-                    key.new_empty(self.capacity, *key.shape[1:]),
-                    value.new_empty(self.capacity, *value.shape[1:]),
-                )
+            keys, values = (
+                new.new_empty(*new.shape[:2], self.capacity, new.shape[3]) for new in (key, value)
             )
+            self.layers.append((keys, values))
         return self.layers[index]
 
     @property
     def bytes_per_slot(self) -> int:
-        return sum(keys[0].nbytes + values[0].nbytes for keys, values in self.layers)
+        return sum(keys.nbytes + values.nbytes for keys, values in self.layers) // self.capacity
 
 
 class _Group:
@@ -103,19 +101,18 @@ class Pack:
         self, query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None
     ) -> Tensor:
         """Runs the next layer: [1, heads, tokens, head size] in, [1, tokens, heads, head size] out."""
-        key, value = key[0].transpose(0, 1), value[0].transpose(0, 1)
         keys, values = self._pool.layer(self._layer, key, value)
         self._pool.windows.add(window)
         self._layer += 1
         # Written before any is read, so a span can build on slots that another fills in this same pass.
-        keys[self._slots] = key
-        values[self._slots] = value
+        keys[:, :, self._slots] = key
+        values[:, :, self._slots] = value
         queries = query.split([group.size for group in self._groups], dim=2)
         outputs = [
             scaled_dot_product_attention(
                 part,
-                keys.index_select(0, group.slots).transpose(0, 1)[None],
-                values.index_select(0, group.slots).transpose(0, 1)[None],
+                keys[0].index_select(1, group.slots)[None],
+                values[0].index_select(1, group.slots)[None],
                 attn_mask=group.mask(window, query.dtype),
                 scale=scale,
                 enable_gqa=query.shape[1] != key.shape[1],

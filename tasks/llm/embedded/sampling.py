@@ -9,7 +9,6 @@ from torch import Tensor
 from ....models.llm import Request
 
 _GREEDY_BELOW = 1e-5
-_FIRST_CANDIDATES = 64
 
 
 class Sampler:
@@ -25,13 +24,12 @@ class Sampler:
         if self._temperature < _GREEDY_BELOW:
             return int(logits.argmax())
         probabilities = (logits / self._temperature).softmax(0)
-        # Sorting the whole vocabulary costs as much as a small model's step, and is seldom needed.
-        for count in (min(_FIRST_CANDIDATES, len(logits)), len(logits)):
-            likeliest, tokens = probabilities.topk(count)
-            mass = likeliest.cpu().double().cumsum(0)
-            if mass[-1] >= self._top_p:
-                break
-        nucleus = mass[: int(torch.searchsorted(mass, self._top_p)) + 1]
-        if not nucleus[-1] > 0:
+        # Sorting the whole vocabulary is slow. Tokens below this floor add up to less than top-p leaves out.
+        candidates = (probabilities > (1 - self._top_p) / len(logits) / 2).nonzero()[:, 0]
+        if not len(candidates):
             raise ArithmeticError("the model gave no token a probability")
-        return int(tokens[int(torch.searchsorted(nucleus, self._random.random() * float(nucleus[-1])))])
+        likeliest, order = probabilities[candidates].sort(descending=True, stable=True)
+        mass = likeliest.cpu().double().cumsum(0)
+        nucleus = mass[: int(torch.searchsorted(mass, self._top_p)) + 1]
+        drawn = int(torch.searchsorted(nucleus, self._random.random() * float(nucleus[-1])))
+        return int(candidates[order[drawn]])
