@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import aiohttp
 import httpx2
 import openai
+from openai._models import FinalRequestOptions
 
-_CONNECT_SECONDS = 5.0
+from .transport import AiohttpClient
+
 _MESSAGE_CHARACTERS = 400
 
 
@@ -41,17 +42,17 @@ class Client:
     def __init__(self, base_url: str, key: str | None) -> None:
         self.base_url = base_url
         self._key = key
-        # The callers bound the concurrency. Idle connections go before uvicorn drops them, at 5 s.
-        limits = httpx2.Limits(max_connections=0, keepalive_expiry=4)
         self._openai = _OpenAI(
             base_url=base_url,
             # Both keys are given, or the client would take them from the environment.
             api_key=key or "none",
             admin_api_key="",
             max_retries=0,
-            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
-            http_client=openai.DefaultAioHttpClient(limits=limits),
+            timeout=None,
+            http_client=AiohttpClient(base_url),
         )
+        # The client's `post` builds these anew for each request, at four times the cost of a copy.
+        self._options = FinalRequestOptions.construct(method="post", url=base_url)
 
     async def aclose(self) -> None:
         await self._openai.close()
@@ -64,12 +65,13 @@ class Client:
                     response = await self._openai.get(url, cast_to=httpx2.Response)
                 else:
                     content = json.dumps(body, separators=(",", ":")).encode()
-                    response = await self._openai.post(url, cast_to=httpx2.Response, content=content)
+                    options = self._options.model_copy(update={"url": url, "content": content})
+                    response = await self._openai.request(httpx2.Response, options)
         except TimeoutError:
             return Failure(None, f"no answer within {seconds:g} s")
         except openai.APIStatusError as error:
             return self._refusal(error)
-        except (openai.APIConnectionError, aiohttp.ClientError, httpx2.HTTPError) as error:
+        except openai.APIConnectionError as error:
             return Failure(None, f"the connection failed ({self.quote(str(error.__cause__ or error))})")
         return response.content
 

@@ -15,7 +15,8 @@ _UNSUPPORTED = re.compile(
     re.IGNORECASE,
 )
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|max_model_len|too (large|long)|at most \d+|less than or equal",
+    r"context[ _](length|size|window)|max_model_len|too (large|long)|"
+    r"at most \d+|less than or equal|output limit",
     re.IGNORECASE,
 )
 _SYSTEM_ROLE = re.compile(r"\b(system|developer)\b|roles must alternate", re.IGNORECASE)

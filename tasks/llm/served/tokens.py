@@ -39,7 +39,7 @@ async def find_tokenizer(spec: ModelSpec, link: Link) -> Tokenize:
         server = _ServerTokenizer(link, form, "prompt" if "model" in form else "content")
         try:
             if await server.tokenize("rain"):
-                return server.tokenize
+                return _remembering(server.tokenize)
         except Refused:
             continue
         except CallFailed as error:
@@ -82,7 +82,22 @@ def _in_process(encode: Callable[[str], Sequence[int]]) -> Tokenize:
     async def tokenize(text: str) -> Sequence[int]:
         return encode(text)
 
-    return tokenize
+    return _remembering(tokenize)
+
+
+def _remembering(tokenize: Tokenize) -> Tokenize:
+    """Gives a known text's ids as a finished future: gathering a request's coroutines would cost 30 tasks."""
+    known: dict[str, asyncio.Future[Sequence[int]]] = {}
+
+    async def learn(text: str) -> Sequence[int]:
+        tokens = await tokenize(text)
+        if len(known) >= _MOST_REMEMBERED:
+            known.clear()
+        known[text] = asyncio.get_running_loop().create_future()
+        known[text].set_result(tokens)
+        return tokens
+
+    return lambda text: known.get(text) or learn(text)
 
 
 def _load_for_model(name: str) -> Callable[[str], Sequence[int]]:

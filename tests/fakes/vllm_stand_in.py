@@ -1,0 +1,60 @@
+"""Plays `vllm serve` with the fake server, and a child process as its engine.
+
+It appends what it was started with to the file named by STAND_IN_RECORD. STAND_IN_FATE scripts it:
+"no start", or "exit:N" and "engine:N" to exit or lose the engine after N replies.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from .llm_server import FakeServer, Fault
+
+
+def install(folder):
+    """Writes an executable for KNOCKON_VLLM."""
+    executable = folder / "vllm"
+    root = Path(__file__).resolve().parents[2]
+    executable.write_text(f'#!/bin/sh\ncd "{root}" && exec "{sys.executable}" -m {__name__} "$@"\n')
+    executable.chmod(0o755)
+    return executable
+
+
+def starts(record):
+    return [json.loads(line) for line in record.read_text().splitlines()] if record.exists() else []
+
+
+def main(arguments):
+    fate, _, replies = os.environ.get("STAND_IN_FATE", "").partition(":")
+    engine = subprocess.Popen(["sleep", "600"])
+    if record := os.environ.get("STAND_IN_RECORD"):
+        names = ("CUDA_VISIBLE_DEVICES", "VLLM_NO_USAGE_STATS")
+        start = {
+            "arguments": arguments,
+            "pids": [os.getpid(), engine.pid],
+            **{n: os.getenv(n) for n in names},
+        }
+        with Path(record).open("a") as file:
+            print(json.dumps(start), file=file)
+    if fate == "no start":
+        sys.exit("torch.OutOfMemoryError: CUDA out of memory")
+
+    def fault(_):
+        if not replies or len(server.requests) <= int(replies):
+            return None
+        if fate == "exit":
+            os._exit(1)
+        server.healthy = False
+        return Fault(500, "EngineDeadError")
+
+    name, port = (arguments[arguments.index(flag) + 1] for flag in ("--served-model-name", "--port"))
+    server = FakeServer(models=[name], port=int(port), api_key=os.environ["VLLM_API_KEY"], fault=fault)
+    with server:
+        time.sleep(600)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
