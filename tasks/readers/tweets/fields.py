@@ -36,6 +36,12 @@ _FIXED = {
 
 TWEET_FIELDS = Fields(_SETTABLE | _FIXED, required=(("text",), ("tweet_id", "url")), fixed=tuple(_FIXED))
 
+# JSON keys that may first turn up anywhere in a file, since most tweets lack them.
+API_KEYS = {
+    *("id_str", "id", "text", "full_text", "extended_tweet", "note_tweet", "created_at"),
+    *("retweeted_status", "referenced_tweets", "coordinates", "geo", "place"),
+}
+POSITION_KEYS = {"latitude", "longitude", "lat", "lon", "lng", "geometry", "geolocation", "bounding_box"}
 # Keys under which the API, GeoJSON and archives hold a list of tweets, or one.
 ENVELOPE_KEYS = ("data", "statuses", "features", "results", "tweets")
 # Keys of the lines that streams and searches send between tweets.

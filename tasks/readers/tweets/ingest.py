@@ -7,7 +7,6 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 import duckdb
-import polars as pl
 
 from ....data_contracts.errors import InputError
 from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
@@ -15,24 +14,13 @@ from ..files import is_empty
 from ..reading import counts_frame
 from .fields import TWEET_FIELDS
 from .queries import connect, file_literal, literal, query
+from .rejections import create_unusable
 from .staging import stage_file
 
 Sample = Literal["chronological", "hash"]
 
 # Ids are text, so the shorter of two is the smaller number.
 _ORDER = "posted_at, strlen(tweet_id), tweet_id"
-_LABELS = {
-    "labelled_events": (
-        "events",
-        '{"label_id": "VARCHAR", "trigger": "VARCHAR", "span_start": "BIGINT", "span_end": "BIGINT", "arguments": "VARCHAR"}',
-        "span_start, label_id",
-    ),
-    "labelled_links": (
-        "links",
-        '{"cause_label_id": "VARCHAR", "effect_label_id": "VARCHAR"}',
-        "cause_label_id, effect_label_id",
-    ),
-}
 
 
 def ingest_tweets(
@@ -49,57 +37,60 @@ def ingest_tweets(
         raise InputError(f"{paths[0]}: the file is empty. Give a file that holds tweets.")
     with TemporaryDirectory(dir=folder) as scratch, connect(Path(scratch)) as database:
         targets = [Path(scratch) / f"staged-{number}.parquet" for number in range(len(filled))]
-        staged = [
+        create_unusable(database)
+        headers = [
             stage_file(database, path, fields, target) for path, target in zip(filled, targets, strict=True)
         ]
         if columns and fields.mixed_files:
-            names = dict.fromkeys(name.strip() for file in staged for name in file.header)
+            names = dict.fromkeys(name.strip() for header in headers for name in header)
             replace(fields, mixed_files=False).check(filled[0].parent, list(names))
-        files = ", ".join(map(file_literal, targets))
-        database.execute(
-            f"CREATE VIEW usable AS FROM read_parquet([{files}], hive_partitioning = false) WHERE reason IS NULL"
-        )
+        staged = f"read_parquet([{', '.join(map(file_literal, targets))}], hive_partitioning = false)"
+        database.execute(f"CREATE VIEW usable AS FROM {staged} WHERE reason IS NULL")
         distinct, kept = _sample(database, sample_every, sample)
         _write_corpus(database, folder)
-    rejected = pl.concat(file.rejected for file in staged)
-    rejected.write_parquet(folder / f"{REJECTED_ROWS.name}.parquet")
-    counts_frame(
-        kept=kept,
-        sampled_out=distinct - kept + sum(file.notices for file in staged),
-        duplicates=sum(file.usable for file in staged) - distinct,
-        rejected=rejected.height,
-    ).write_parquet(folder / f"{SOURCE_ROWS.name}.parquet")
+        _write(
+            database,
+            folder,
+            REJECTED_ROWS.name,
+            "SELECT * EXCLUDE (is_notice) FROM unusable WHERE NOT is_notice",
+        )
+        [(usable, notices, rejected)] = database.sql("""
+            SELECT (SELECT count(*) FROM usable), count(*) FILTER (is_notice), count(*) FILTER (NOT is_notice)
+            FROM unusable
+        """).fetchall()
+    counts = counts_frame(kept, distinct - kept + notices, usable - distinct, rejected)
+    counts.write_parquet(folder / f"{SOURCE_ROWS.name}.parquet")
 
 
 def _sample(database: duckdb.DuckDBPyConnection, every: int, sample: Sample) -> tuple[int, int]:
-    """Put the kept ids in `sampled`, and count all distinct tweets and the kept. No text is read for this."""
+    """Merge the kept tweets into `corpus`, and count the distinct and the kept. Choosing them reads no text."""
+    # Numbers group and sort in the same order as their digits, in half the time.
+    are_numbers = not database.sql(
+        "SELECT 1 FROM usable WHERE id_number IS NULL OR id_number < 0 LIMIT 1"
+    ).fetchall()
+    key, order = ("id_number", "posted_at, id_number") if are_numbers else ("tweet_id", _ORDER)
     database.execute(
-        "CREATE TABLE times AS SELECT tweet_id, min(posted_at) AS posted_at FROM usable GROUP BY ALL"
+        f"CREATE TABLE times AS SELECT {key}, min(posted_at) AS posted_at FROM usable GROUP BY ALL"
     )
-    if sample == "hash":
+    if every == 1:
+        is_kept = ""
+    elif sample == "hash":
         # MD5 is the same in every version of every library, which DuckDB's own hash() is not.
-        is_kept = f"WHERE ('0x' || left(md5(tweet_id), 15))::BIGINT % {every} = 0"
+        is_kept = f"WHERE ('0x' || left(md5({key}::VARCHAR), 15))::BIGINT % {every} = 0"
     else:
-        is_kept = f"QUALIFY (row_number() OVER (ORDER BY {_ORDER}) - 1) % {every} = 0"
-    database.execute(f"CREATE TABLE sampled AS SELECT tweet_id FROM times {is_kept if every > 1 else ''}")
+        is_kept = f"QUALIFY (row_number() OVER (ORDER BY {order}) - 1) % {every} = 0"
+    database.execute(f"CREATE TABLE sampled AS SELECT {key} FROM times {is_kept}")
     [counts] = database.sql("SELECT (SELECT count(*) FROM times), (SELECT count(*) FROM sampled)").fetchall()
-    database.execute("DROP TABLE times")
+    database.execute(f"DROP TABLE times; CREATE TABLE corpus AS {query('merge', key=key)}")
     return counts
 
 
 def _write_corpus(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
-    def write(name: str, rows: str) -> None:
-        database.execute(
-            f"COPY ({rows}) TO {literal(folder / f'{name}.parquet')} (FORMAT parquet, COMPRESSION zstd)"
-        )
+    _write(database, folder, "tweets", f"SELECT * EXCLUDE (labels) FROM corpus ORDER BY {_ORDER}")
+    for name in ("labelled_events", "labelled_links"):
+        _write(database, folder, name, query(name, tweet_order=_ORDER))
 
-    database.execute(f"CREATE TABLE corpus AS {query('merge')}")
-    write("tweets", f"SELECT * EXCLUDE (labels) FROM corpus ORDER BY {_ORDER}")
-    for name, (key, structure, order) in _LABELS.items():
-        labels = f"json_transform(labels -> '{key}', '[{structure}]')"
-        write(
-            name,
-            f"""SELECT * EXCLUDE (posted_at) FROM (
-                SELECT tweet_id, posted_at, unnest({labels}, recursive := true) FROM corpus WHERE labelled
-            ) ORDER BY {_ORDER}, {order}""",
-        )
+
+def _write(database: duckdb.DuckDBPyConnection, folder: Path, name: str, rows: str) -> None:
+    target = literal(folder / f"{name}.parquet")
+    database.execute(f"COPY ({rows}) TO {target} (FORMAT parquet, COMPRESSION zstd)")

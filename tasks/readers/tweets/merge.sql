@@ -1,7 +1,7 @@
 -- One row per sampled tweet. Which copy of a tweet counts depends on the copies' content alone:
 -- labels come first, then the fullest text, and a GPS position before a box.
 WITH copies AS (
-    SELECT * FROM usable SEMI JOIN sampled USING (tweet_id)
+    SELECT * FROM usable SEMI JOIN sampled USING ($key)
 ),
 
 merged AS (

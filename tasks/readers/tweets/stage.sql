@@ -1,11 +1,13 @@
 -- One row per input row of one file: its values, or the reason that it cannot be used.
--- `found` has a text column for each field, and `ordinal`, `raw`, `fault` and `is_notice`.
+-- `found` has a text column for each field, and `ordinal`, `raw` and `fault`.
 WITH found AS ($found),
 
 spelled AS (
     SELECT
         *,
-        CASE WHEN regexp_full_match(tweet_id, '\d+') THEN tweet_id ELSE plain_id(tweet_id) END AS stated_id,
+        try_cast(tweet_id AS BIGINT) AS stated_number,
+        stated_number::VARCHAR = tweet_id AS id_is_digits,
+        CASE WHEN id_is_digits THEN tweet_id ELSE plain_id(tweet_id) END AS stated_id,
         CASE
             WHEN clock IS NOT NULL AND NOT contains(posted_at, ':') AND contains(clock, ':')
                 THEN posted_at || ' ' || clock
@@ -32,6 +34,7 @@ parsed AS (
     SELECT
         *,
         CASE
+            WHEN id_is_digits AND NOT $ids_are_rounded THEN stated_id
             WHEN stated_id IS NULL OR is_rounded(stated_id) OR ($ids_are_rounded AND ends_in_zeros(stated_id))
                 THEN nullif(regexp_extract(url, '/status(?:es)?/(\d+)', 1), '')
             ELSE stated_id
@@ -86,8 +89,9 @@ judged AS (
             WHEN stated_id IS NULL AND id IS NULL THEN 'the id is empty'
             WHEN id IS NULL THEN 'the id ' || stated_id
                 || ' was rounded, as spreadsheets and floats do: export the file again with ids as text'
-            WHEN strlen(id) > $max_id_characters THEN 'the id is longer than $max_id_characters characters'
-            WHEN full_text IS NULL OR NOT regexp_matches(full_text, '\S') THEN 'the text is empty'
+            WHEN strlen(id) > $max_id_bytes THEN 'the id is longer than $max_id_bytes bytes'
+            WHEN full_text IS NULL OR (ascii(full_text) <= 32 AND NOT regexp_matches(full_text, '\S'))
+                THEN 'the text is empty'
             WHEN strlen(full_text) > $max_text_bytes THEN 'the text is longer than $max_text_bytes bytes'
             WHEN moment IS NULL AND stated_time IS NULL THEN 'there is no time, and the id holds none'
             WHEN moment IS NULL AND day_first IS NOT NULL
@@ -106,13 +110,17 @@ judged AS (
 SELECT
     ordinal::BIGINT AS ordinal,
     id AS tweet_id,
+    CASE
+        WHEN id_is_digits AND NOT $ids_are_rounded THEN stated_number
+        WHEN try_cast(id AS BIGINT)::VARCHAR = id THEN id::BIGINT
+    END AS id_number,
     full_text AS text,
     moment AS posted_at,
     north AS latitude,
     east AS longitude,
     position_source,
     CASE
-        WHEN starts_with(place, '{') THEN nullif(regexp_extract(place, 'full_name.: ?(?:"([^"]*)"|''([^'']*)'')', 2), '')
+        WHEN starts_with(place, '{') THEN nullif(regexp_extract(place, 'full_name'': .(.*?)[''"][,}]', 1), '')
         ELSE place
     END AS place,
     retweeted_text IS NOT NULL OR retweeted_id IS NOT NULL OR original IS NOT NULL
@@ -124,6 +132,5 @@ SELECT
         WHEN day_first IS NOT NULL AND regexp_matches(stated_time, '^\d\d?[/-]\d') THEN 'day'
     END AS date_order,
     reason,
-    CASE WHEN reason IS NOT NULL THEN is_notice AND id IS NULL ELSE false END AS is_notice,
     CASE WHEN reason IS NOT NULL THEN left(raw::VARCHAR, $max_raw_characters) END AS raw
 FROM judged

@@ -1,6 +1,6 @@
 """Scans of delimited text and of workbooks."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -20,7 +20,7 @@ from ..grids import (
     split_rows,
 )
 from .queries import file_literal, literal
-from .scan import EMPTY_ROW, Place, Scan, select_fields
+from .scan import EMPTY_ROW, Place, Scan, picked, select_fields
 
 _BATCH_ROWS = 50_000
 
@@ -61,7 +61,7 @@ def workbook_scans(path: Path, fields: Fields, scratch: Path) -> Iterator[Scan]:
     cells = sheet.cells.rename(dict(zip(sheet.cells.columns, _cells(sheet.header), strict=True)))
     cells.with_columns(fault=pl.lit(None, pl.String)).write_parquet(copy)
 
-    def locate(ordinals: Collection[int]) -> Iterator[Place]:
+    def locate(ordinals: Iterable[int]) -> Iterator[Place]:
         for ordinal in ordinals:
             yield Place(
                 ordinal, sheet.header.line + ordinal, "\t".join(cell or "" for cell in cells.row(ordinal - 1))
@@ -87,7 +87,7 @@ def _select(fields: Fields, header: Header, table: str) -> str:
         f"trim(cell_{at}, ' ' || chr(65279)) = {literal(header.names[at].strip())}" for at in named
     )
     return f"""
-        SELECT {select_fields(fields, candidates)}, NULL AS ordinal, NULL AS raw, false AS is_notice,
+        SELECT {select_fields(fields, candidates)}, NULL AS ordinal, NULL AS raw,
             CASE
                 WHEN fault IS NOT NULL THEN fault
                 WHEN cell_{named[1]} IS NULL OR strlen(cell_{named[1]}) < 100 THEN CASE
@@ -112,7 +112,6 @@ def _fitted(row: Row, width: int) -> Sequence[str | None]:
     return [*row.cells[:width], *[None] * (width - len(row.cells)), fault]
 
 
-def _locate(path: Path, header: Header, ordinals: Collection[int]) -> Iterator[Place]:
-    for ordinal, row in enumerate(islice(_data_rows(path, header), max(ordinals)), 1):
-        if ordinal in ordinals:
-            yield Place(ordinal, row.line, row.raw)
+def _locate(path: Path, header: Header, ordinals: Iterable[int]) -> Iterator[Place]:
+    for ordinal, row in picked(_data_rows(path, header), ordinals):
+        yield Place(ordinal, row.line, row.raw)

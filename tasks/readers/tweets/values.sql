@@ -1,7 +1,11 @@
 -- Ids, texts and positions, from the text of a field.
 
 CREATE MACRO filled(cell) AS
-    CASE WHEN cell IS NULL THEN NULL WHEN lower(trim(cell)) NOT IN ($no_value) THEN trim(cell) END;
+    CASE
+        -- Most cells need no trimming, which is slow.
+        WHEN cell IS NULL OR (strlen(cell) > 4 AND NOT starts_with(cell, ' ') AND NOT ends_with(cell, ' ')) THEN cell
+        WHEN lower(trim(cell)) NOT IN ($no_value) THEN trim(cell)
+    END;
 
 -- Spreadsheets guard long numbers as '123 or ="123", and floats of small ids end in .0.
 CREATE MACRO plain_id(id) AS
@@ -9,7 +13,7 @@ CREATE MACRO plain_id(id) AS
 
 CREATE MACRO is_rounded(id) AS regexp_full_match(id, '\d+([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\de1[5-9]');
 
-CREATE MACRO ends_in_zeros(id) AS strlen(id) >= 18 AND ends_with(id, '000') AND regexp_full_match(id, '\d{15}0+');
+CREATE MACRO ends_in_zeros(id) AS CASE WHEN ends_with(id, '000') THEN regexp_full_match(id, '\d{15}000+') ELSE false END;
 
 CREATE MACRO unescaped(text) AS
     text.replace('&lt;', '<').replace('&gt;', '>').replace('&quot;', '"').replace('&#39;', '''')

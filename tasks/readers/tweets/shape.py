@@ -1,0 +1,92 @@
+"""The keys to read from each JSON tweet. Only these are turned into columns, and each one costs time."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..columns import Fields, name_key
+from .fields import API_KEYS, NOTICE_KEYS, POSITION_KEYS
+from .queries import identifier, literal
+from .scan import select_fields
+
+KeyPath = tuple[str, ...]
+
+
+@dataclass
+class _Key:
+    # A key that is wanted whole, such as `geo`, is read as text, and its parts are taken from that.
+    is_wanted: bool = False
+    children: dict[str, "_Key"] = field(default_factory=dict)
+
+    def structure(self) -> object:
+        return "VARCHAR" if self.is_wanted else {name: key.structure() for name, key in self.children.items()}
+
+    def sql_type(self) -> str:
+        parts = (f"{identifier(name)} {key.sql_type()}" for name, key in self.children.items())
+        return "VARCHAR" if self.is_wanted else f"STRUCT({', '.join(parts)})"
+
+
+class Shape:
+    def __init__(self, path: Path, fields: Fields, keys: Sequence[str]) -> None:
+        """`keys` are those seen at the top level of the file's first tweets."""
+        nested = [name for name in fields.chosen.values() if name.split(".")[0] in keys and name not in keys]
+        self.header = [*keys, *nested]
+        if not set(keys) <= {*NOTICE_KEYS, "errors", "__twarc"}:
+            fields.check(path, self.header)
+        self._fields, self._root = fields, _Key()
+        self._paths: dict[str, list[KeyPath]] = {name: [] for name in fields.usual}
+        is_from_api = "id_str" in keys or "conversation_id" in keys
+        read = {*keys, *API_KEYS, *(() if is_from_api else POSITION_KEYS)}
+        spellings = {name_key(key): key for key in sorted(keys, key=len, reverse=True)}
+        for name, paths in self._paths.items():
+            for usual in fields.names(name):
+                spelled = usual if usual in keys else spellings.get(name_key(usual))
+                key_path = (spelled,) if spelled else tuple(usual.split("."))
+                if key_path[0] in read and self.add(key_path):
+                    paths.append(key_path)
+
+    @property
+    def column_types(self) -> dict[str, str]:
+        return {name: key.sql_type() for name, key in self._root.children.items()}
+
+    def add(self, key_path: KeyPath) -> bool:
+        """False where only its letter case tells a key from one already there, which DuckDB cannot do."""
+        key = self._root
+        for name in key_path:
+            if name not in key.children and name.lower() in map(str.lower, key.children):
+                return False
+            key = key.children.setdefault(name, _Key())
+        key.is_wanted = True
+        return True
+
+    def select_items(self, items: str) -> str:
+        """A scan of rows that have `ordinal`, `raw`, and a tweet as the JSON `item`."""
+        structure = literal(json.dumps(self._root.structure()))
+        return f"""
+            SELECT {self.values()}, ordinal, raw, NULL::VARCHAR AS fault
+            FROM (SELECT json_transform(item, {structure}) AS parsed, ordinal, raw FROM {items})
+        """
+
+    def values(self) -> str:
+        """Each field, from a table or a struct named `parsed`."""
+        return select_fields(self._fields, {name: self._first(name) for name in self._paths})
+
+    def _first(self, field_name: str) -> list[str]:
+        if not (found := [self._value(path) for path in self._paths[field_name]]):
+            return []
+        cleaning = "nullif({}, '')" if field_name.endswith("text") else "filled({})"
+        values = ", ".join(cleaning.format(value) for _, value in found)
+        # Most fields of most tweets are null, and one test for that is quicker than one for each path.
+        holders = ", ".join(dict.fromkeys(holder for holder, _ in found))
+        return [f"CASE WHEN coalesce({holders}) IS NOT NULL THEN coalesce({values}) END"]
+
+    def _value(self, key_path: KeyPath) -> tuple[str, str]:
+        """The text column that holds a path, and the path's value."""
+        key, holder = self._root, "parsed"
+        for depth, name in enumerate(key_path, 1):
+            key, holder = key.children[name], f"{holder}.{identifier(name)}"
+            if key.is_wanted and (rest := key_path[depth:]):
+                part = f"try(json_extract_string({holder}, {literal('/' + '/'.join(rest))}))"
+                return holder, f"CASE WHEN starts_with({holder}, '{{') THEN {part} END"
+        return holder, holder
