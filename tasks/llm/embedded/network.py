@@ -5,6 +5,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
+import psutil
 import torch
 from torch import Tensor, nn
 from transformers import MODEL_FOR_CAUSAL_LM_MAPPING, AutoConfig, AutoModelForCausalLM
@@ -18,7 +19,7 @@ _GPU_CACHE_TOKENS = 131_072
 
 
 class Network:
-    """Raises NotImplementedError, with the reason, for a model that it would run wrongly."""
+    """Raises NotImplementedError, with the reason, for a model that it cannot run correctly."""
 
     def __init__(self, folder: Path) -> None:
         self.device = best_device()
@@ -68,6 +69,7 @@ def _load(folder: Path, device: torch.device) -> Any:
         raise NotImplementedError(f"{config.model_type} has layers other than plain causal attention")
 
     dtype = fast_dtype(device)
+    _check_fit(config, device, dtype)
     loaded: Any = AutoModelForCausalLM.from_pretrained(
         folder, dtype=dtype, attn_implementation=ATTENTION, trust_remote_code=False, output_loading_info=True
     )
@@ -77,6 +79,18 @@ def _load(folder: Path, device: torch.device) -> Any:
     if device.type == "cpu" and dtype == torch.float32 and torch.backends.mkldnn.is_available():
         _block_weights(model)
     return model.to(device)
+
+
+def _check_fit(config: Any, device: torch.device, dtype: torch.dtype) -> None:
+    """Running out of main memory would end the whole process, with no message."""
+    with torch.device("meta"):
+        outline = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
+    needed = outline.num_parameters() * dtype.itemsize
+    memory = psutil.virtual_memory().total if device.type == "cpu" else torch.cuda.mem_get_info(device)[1]
+    if needed > memory:
+        raise NotImplementedError(
+            f"its weights need {needed / 1e9:,.0f} GB, and the {device.type} has {memory / 1e9:,.0f} GB"
+        )
 
 
 def _capacity(device: torch.device, bytes_per_token: int) -> int:

@@ -259,3 +259,9 @@ def test_damaged_weights_make_the_model_unavailable(tmp_path):
     (tmp_path / "model.safetensors").write_bytes(b"half a download")
     with pytest.raises(ModelUnavailable, match="cannot be loaded"):
         complete(name)
+
+
+def test_a_model_larger_than_memory_is_refused_before_it_is_read(tmp_path):
+    AutoConfig.for_model("llama", intermediate_size=10**9, num_hidden_layers=1).save_pretrained(tmp_path)
+    with pytest.raises(ModelUnavailable, match=r"its weights need 49,\d+ GB"):
+        complete(str(tmp_path))
