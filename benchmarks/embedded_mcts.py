@@ -126,7 +126,7 @@ def main():
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--pairs", type=int, default=len(PAIRS), help="pairs searched concurrently")
     parser.add_argument("--iterations", type=int, default=2)
-    parser.add_argument("--sample", type=int, default=20, help="requests that the baseline answers")
+    parser.add_argument("--sample", type=int, default=16, help="requests that the baseline answers")
     options = parser.parse_args()
 
     revision = cached_revision(options.model) or resolve_revision(options.model)
