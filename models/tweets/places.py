@@ -110,9 +110,8 @@ class Gazetteer:
             return None
         cued = first > 0 and tokens[first - 1]["word"].lower() in _CUES
         place = places[0]
-        return (
-            place if place.kind != "town" or place.population >= _WELL_KNOWN or last > first or cued else None
-        )
+        distinctive = place.population >= _WELL_KNOWN or " " in place.name.partition(",")[0]
+        return place if place.kind != "town" or distinctive or cued else None
 
     def _state(self, word: str) -> str | None:
         if word in self._states:

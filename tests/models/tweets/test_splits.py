@@ -1,0 +1,49 @@
+import random
+from collections import Counter
+
+import pytest
+
+from knockon.models.tweets.splits import assign_splits, duplicate_groups
+
+TEXT = "The river has topped the levee on Mill Road and crews are going door to door in the east end tonight"
+
+
+def distinct_texts(count):
+    words = random.Random(0)
+    return [" ".join(f"w{words.randrange(500)}" for _ in range(12)) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        f"RT @someone: {TEXT}",
+        f"{TEXT.upper()}!! https://example.com/a",
+        f"RT @someone: {TEXT[:55]}…",
+        TEXT.replace("topped", "breached"),
+        f"Breaking: {TEXT} #flood",
+    ],
+)
+def test_a_copy_shares_its_originals_group(copy):
+    original, copied, other = duplicate_groups(
+        [TEXT, copy, "The river has dropped and Mill Road is open again"]
+    )
+    assert original == copied != other
+
+
+def test_the_shares_are_80_10_10():
+    counts = Counter(assign_splits(distinct_texts(3000)).tolist())
+    assert counts == pytest.approx({"train": 2400, "validation": 300, "test": 300}, abs=60)
+
+
+def test_a_split_depends_on_neither_order_nor_unrelated_tweets():
+    texts = distinct_texts(200)
+    assert assign_splits(texts[:100][::-1])[::-1].tolist() == assign_splits(texts)[:100].tolist()
+
+
+def test_the_hash_is_pinned():
+    assert duplicate_groups([TEXT]).tolist() == [2713080099675190741]
+
+
+@pytest.mark.parametrize("texts", [[], [""], ["🌊", "@someone"]])
+def test_texts_without_words(texts):
+    assert len(assign_splits(texts)) == len(texts)
