@@ -1,0 +1,1 @@
+"""The `knockon` command."""

@@ -1,0 +1,1 @@
+"""What each table and the experiment file must look like."""

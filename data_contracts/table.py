@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-ColumnType = Literal["text", "integer", "number", "boolean", "timestamp", "text_list"]
+ColumnType = Literal["text", "integer", "number", "boolean", "timestamp", "text_list", "integer_list"]
 
 _POLARS_TYPES: dict[ColumnType, pl.DataType] = {
     "text": pl.String(),
@@ -14,6 +14,7 @@ _POLARS_TYPES: dict[ColumnType, pl.DataType] = {
     "boolean": pl.Boolean(),
     "timestamp": pl.Datetime("us"),  # always UTC
     "text_list": pl.List(pl.String()),
+    "integer_list": pl.List(pl.Int64()),
 }
 _SQL_TYPES: dict[ColumnType, str] = {
     "text": "VARCHAR",
@@ -22,6 +23,7 @@ _SQL_TYPES: dict[ColumnType, str] = {
     "boolean": "BOOLEAN",
     "timestamp": "TIMESTAMP",
     "text_list": "VARCHAR[]",
+    "integer_list": "BIGINT[]",
 }
 
 

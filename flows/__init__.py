@@ -1,0 +1,1 @@
+"""Prefect flows: which steps run, in what order, and what is skipped."""

@@ -1,0 +1,1 @@
+"""The methods, with no knowledge of orchestration, storage or HTTP."""

@@ -1,0 +1,1 @@
+"""Views and checks, one query a file."""

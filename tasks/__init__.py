@@ -1,0 +1,1 @@
+"""Steps with side effects: readers, storage, LLM back ends and checks."""

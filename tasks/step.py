@@ -44,6 +44,10 @@ class Step:
         return is_whole(self.folder)
 
     def run(self) -> None:
-        if not self.done:
-            with writing(self.folder) as partial:
-                self.work(partial)
+        make(self.folder, self.work)
+
+
+def make(folder: Path, work: Callable[[Path], None]) -> None:
+    if not is_whole(folder):
+        with writing(folder) as partial:
+            work(partial)

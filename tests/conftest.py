@@ -2,7 +2,15 @@ from pathlib import Path
 
 import pytest
 
+from knockon.flows.environment import set_library_defaults
+from tests.fakes import vllm_stand_in
+from tests.fakes.llm_server import FakeServer
+from tests.project import Project
+from tests.services import dask_service, prefect_service
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+set_library_defaults()
 
 
 @pytest.fixture(scope="session")
@@ -10,3 +18,43 @@ def shared_data():
     if not (SHARED / "data").is_dir():
         pytest.skip("the real data sets are not in ../shared/data")
     return SHARED / "data"
+
+
+@pytest.fixture(scope="session")
+def prefect_url(tmp_path_factory):
+    with prefect_service(tmp_path_factory.mktemp("prefect")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def vllm_starts(tmp_path_factory):
+    """The file in which the shared cluster's vLLM stand-in notes each start."""
+    return tmp_path_factory.mktemp("vllm") / "starts.jsonl"
+
+
+@pytest.fixture(scope="session")
+def scheduler(tmp_path_factory, vllm_starts):
+    folder = tmp_path_factory.mktemp("dask")
+    env = {"KNOCKON_VLLM": str(vllm_stand_in.install(folder)), "STAND_IN_RECORD": str(vllm_starts)}
+    with dask_service(folder, env) as address:
+        yield address
+
+
+@pytest.fixture
+def bare_project(tmp_path, capsys):
+    """A project whose runs start their own Prefect server and Dask cluster."""
+    return Project(tmp_path, capsys)
+
+
+@pytest.fixture
+def project(bare_project, prefect_url, scheduler, monkeypatch):
+    """A project on the test session's Prefect server and Dask cluster, which spares each run their start."""
+    monkeypatch.setenv("PREFECT_API_URL", prefect_url)
+    bare_project.settings["compute"] = {"scheduler": scheduler}
+    return bare_project
+
+
+@pytest.fixture
+def llm():
+    with FakeServer() as server:
+        yield server

@@ -44,7 +44,9 @@ def _is_hidden(path: Path) -> bool:
 
 
 Files = Annotated[tuple[Path, ...], BeforeValidator(_find_files)]
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Names = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+]
 
 
 class Source(Section):

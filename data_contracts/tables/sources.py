@@ -23,7 +23,12 @@ SOURCE_ROWS = Table(
     key=("source",),
     columns=(
         SOURCE,
-        Column("rows_read", "integer", "Rows read, empty ones aside: the sum of the counts that follow.", minimum=0),
+        Column(
+            "rows_read",
+            "integer",
+            "Rows read, empty ones aside: the sum of the counts that follow.",
+            minimum=0,
+        ),
         Column("kept", "integer", "Rows that were used.", minimum=0),
         Column("sampled_out", "integer", "Rows left out by a sample, a limit or their own flag.", minimum=0),
         Column("duplicates", "integer", "Rows that repeat another.", minimum=0),

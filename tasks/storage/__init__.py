@@ -1,0 +1,1 @@
+"""The workspace: the lake, run records and crash-proof writes."""

@@ -1,0 +1,51 @@
+"""The entry point: parses arguments, runs a command, and turns expected failures into messages."""
+
+import argparse
+import errno
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from ..data_contracts.errors import KnockonError
+from .parser import build_parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    options = parser.parse_args(arguments)
+    if options.command is None:
+        parser.print_help(sys.stderr)
+        return 2
+    # Schedulers stop a job with SIGTERM, which should clean up as Ctrl-C does.
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return _run(options)
+    finally:
+        signal.signal(signal.SIGTERM, handler)
+
+
+def _run(options: argparse.Namespace) -> int:
+    from .terminal import complain
+
+    try:
+        # Imported on demand, so that no command waits for another's libraries.
+        return importlib.import_module(f".commands.{options.command.replace('-', '_')}", __package__).run(
+            options
+        )
+    except KnockonError as error:
+        complain(str(error))
+        return error.exit_status
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT) or os.strerror(errno.ENOSPC) in str(error)
+        complain(
+            f"{error}. {'Free some space' if full else 'Mend that'} and try again; finished work is kept."
+        )
+        return 1
+    except KeyboardInterrupt:
+        complain("Interrupted. Finished work is kept, and the next run goes on from there.")
+        return 128 + signal.SIGINT

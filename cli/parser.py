@@ -1,0 +1,65 @@
+"""Every command and its arguments."""
+
+import argparse
+from importlib.metadata import version
+from pathlib import Path
+
+_HOME = "the workspace folder (default: $KNOCKON_HOME, or ./knockon-data)"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="knockon",
+        description="Finds knock-on effects in text, and lands them in tables that you query with SQL.",
+        epilog="Exit status: 0 done, 1 some work or check failed, 2 bad usage or input.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"knockon {version('knockon')}")
+    parser.add_argument("--home", metavar="DIR", help=_HOME)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str, formats: bool = False) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        added.add_argument("--home", metavar="DIR", default=argparse.SUPPRESS, help=_HOME)
+        if formats:
+            added.add_argument("--format", choices=("table", "csv", "json"), default="table")
+        return added
+
+    run = command("run", "bring every result of an experiment up to date")
+    run.add_argument("experiment", nargs="?", type=Path, help="a TOML file (default: the bundled example)")
+
+    plan = command(
+        "plan", "say what a run would do, why, and about how many LLM calls it takes", formats=True
+    )
+    plan.add_argument("experiment", nargs="?", type=Path, help="a TOML file (default: the bundled example)")
+
+    init = command("init", "write a commented starter experiment and its input files")
+    init.add_argument("folder", nargs="?", type=Path, default=Path(), help="where to write (default: here)")
+
+    sql = command("sql", "run a read-only query", formats=True)
+    sql.add_argument("query", help='for example "SHOW TABLES"')
+
+    command("status", "show runs, failures, rejected rows and checks")
+
+    explain = command("explain", "show how a cause leads to an effect, as one graph")
+    explain.add_argument("cause")
+    explain.add_argument("effect")
+
+    compare = command("compare", "set two models or two runs side by side, pair by pair")
+    compare.add_argument("a", metavar="A")
+    compare.add_argument("b", metavar="B")
+
+    schedule = command("schedule", "rerun an experiment on a schedule, as a Prefect deployment")
+    schedule.add_argument("experiment", type=Path, help="a TOML file, read anew for each run")
+
+    prune = command("prune", "remove old runs' results")
+    prune.add_argument(
+        "--keep", type=int, required=True, metavar="N", help="published runs to keep per experiment"
+    )
+    prune.add_argument(
+        "--replies", action="store_true", help="also remove the LLM replies that no kept run uses"
+    )
+    prune.add_argument("--dry-run", action="store_true", help="say what would go, and remove nothing")
+
+    command("install-vllm", 'install vLLM in an environment of its own, for serve = "vllm"')
+    return parser

@@ -1,0 +1,117 @@
+"""The experiment file as a whole, and the rules that span its sections."""
+
+from collections.abc import Collection, Iterable
+from difflib import get_close_matches
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from .graphs import GraphsSpec, PairsSpec
+from .models import ModelSpec
+from .section import Names, Section, Source
+from .tweets import ClassifierSpec, CorpusSpec
+
+MAX_NAME_LENGTH = 200
+
+
+def _check_name(name: str) -> str:
+    if not name.strip() or not name.isprintable() or len(name) > MAX_NAME_LENGTH:
+        raise ValueError(f"a name is 1 to {MAX_NAME_LENGTH} printable characters")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_check_name)]
+
+
+class Compute(Section):
+    workers: int | None = Field(None, ge=1, le=1024)
+    scheduler: str | None = None
+
+    @model_validator(mode="after")
+    def _one_cluster(self) -> Self:
+        if self.workers and self.scheduler:
+            raise ValueError("a scheduler brings its own workers. Give workers or scheduler, not both")
+        return self
+
+
+class BudgetSpec(Section):
+    """What one run may spend on new LLM calls."""
+
+    calls: int | None = Field(None, ge=0)
+    tokens: int | None = Field(None, ge=0)
+
+    @property
+    def is_set(self) -> bool:
+        return self.calls is not None or self.tokens is not None
+
+
+class Experiment(Section):
+    name: Name
+    pairs: dict[Name, PairsSpec] = {}
+    reference: dict[Name, Source] = {}
+    models: dict[Name, ModelSpec] = {}
+    crowds: dict[Name, Annotated[Names, Field(min_length=1)]] = {}
+    graphs: tuple[GraphsSpec, ...] = ()
+    corpora: dict[Name, CorpusSpec] = {}
+    classifiers: dict[Name, ClassifierSpec] = {}
+    compute: Compute = Compute()
+    budget: BudgetSpec = BudgetSpec()
+
+    def members(self, model_or_crowd: str) -> tuple[str, ...]:
+        return self.crowds.get(model_or_crowd, (model_or_crowd,))
+
+    def datasets(self, section: GraphsSpec) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(section.pairs or self.pairs))
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        for name, model in self.models.items():
+            _require(model.chains, self.pairs, f"models.{name}.chains", "set of pairs")
+        for name, members in self.crowds.items():
+            if name in self.models:
+                raise ValueError(f"crowds.{name}: a model has this name too. Rename one of them")
+            if len(set(members)) < len(members):
+                raise ValueError(f"crowds.{name}: a member is listed twice. List each once")
+            _require(members, self.models, f"crowds.{name}", "model")
+        for number, section in enumerate(self.graphs, start=1):
+            self._check_graphs(section, f"[[graphs]] number {number}")
+        for name, classifier in self.classifiers.items():
+            for key in ("train", "test", "score"):
+                _require(getattr(classifier, key), self.corpora, f"classifiers.{name}.{key}", "corpus")
+        return self
+
+    def _check_graphs(self, section: GraphsSpec, place: str) -> None:
+        _require(section.models, [*self.models, *self.crowds], place, "model or crowd")
+        _require(section.pairs, self.pairs, place, "set of pairs")
+        if not self.pairs:
+            raise ValueError(f"{place}: there are no pairs to build graphs for. Add a [pairs.NAME] section")
+        for name in section.models:
+            if section.min_agreement > len(self.members(name)):
+                raise ValueError(
+                    f"{place}: min_agreement is {section.min_agreement}, more than the members of {name!r}. "
+                    "Lower it, or give that model a [[graphs]] section of its own"
+                )
+            for member in self.members(name):
+                recorded = self.models[member].chains
+                if recorded and section.method != "chains":
+                    raise ValueError(
+                        f'{place}: {member!r} has recorded chains and generates nothing. Set method = "chains"'
+                    )
+                missing = [dataset for dataset in self.datasets(section) if dataset not in recorded]
+                if recorded and missing:
+                    raise ValueError(
+                        f"{place}: {member!r} has no recorded chains for {missing[0]!r}. "
+                        f"Add them to [models.{member}.chains], or choose other pairs with the pairs key"
+                    )
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    if nearest := get_close_matches(word.lower(), list(known), n=1):
+        return f"Did you mean {nearest[0]!r}?"
+    return f"Choose from: {', '.join(known)}." if known else "Add a section for it."
+
+
+def _require(names: Iterable[str], known: Collection[str], place: str, kind: str) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{place}: no {kind} is named {name!r}. {suggestion(name, known)}")

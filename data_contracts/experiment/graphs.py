@@ -1,0 +1,30 @@
+"""The `[pairs.NAME]` and `[[graphs]]` sections."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from .methods import MethodSettings
+from .section import Names, Source
+
+PAPER_SEED = 256
+Matcher = Literal["fuzzy"]
+
+
+class PairsSpec(Source):
+    limit: int | None = Field(None, ge=1)
+
+
+class GraphsSpec(MethodSettings):
+    models: Annotated[Names, Field(min_length=1)]
+    pairs: Names = ()  # all of them
+    crowd: Literal["post_hoc", "collaborative"] = "post_hoc"
+    min_agreement: int = Field(1, ge=1)
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field((PAPER_SEED,), min_length=1)
+    matchers: tuple[Matcher, ...] = ("fuzzy",)
+
+    @model_validator(mode="after")
+    def _only_searches_collaborate(self) -> Self:
+        if self.crowd == "collaborative" and self.method != "mcts":
+            raise ValueError('a collaborative crowd takes turns in a search. Set method = "mcts"')
+        return self

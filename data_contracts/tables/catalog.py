@@ -1,0 +1,22 @@
+"""Every table and view, by name."""
+
+from . import graphs, tweets, validity
+from .runs import QUALITY_CHECKS
+from .sources import REJECTED_ROWS, SOURCE_ROWS
+
+# Shown for a failed run too, since they may be why it failed.
+INPUT_TABLES = (REJECTED_ROWS.name, SOURCE_ROWS.name)
+
+TABLES = {
+    table.name: table
+    for table in (
+        *graphs.TABLES,
+        *validity.TABLES,
+        *tweets.TABLES,
+        REJECTED_ROWS,
+        SOURCE_ROWS,
+        QUALITY_CHECKS,
+    )
+}
+# Each is defined by sql/views/<name>.sql.
+VIEWS = {view.name: view for view in (*graphs.VIEWS, *validity.VIEWS)}

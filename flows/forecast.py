@@ -1,0 +1,52 @@
+"""What a run would do, and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..data_contracts.experiment.experiment import Experiment
+from ..tasks.graphs.estimate import estimate_calls
+from ..tasks.graphs.plan import GRAPHS_STAGE, GraphSet
+from ..tasks.identities import Identities
+from ..tasks.llm.calls import CallStore
+from ..tasks.progress import report_warning
+from ..tasks.step import Step
+from ..tasks.storage.records import RunRecord, last_published, read_records
+from ..tasks.storage.workspace import Workspace
+from .plan import Plan, ingredients_of
+
+
+@dataclass(frozen=True)
+class Pending:
+    stage: str
+    subject: str
+    pairs: int | None
+    calls: int
+    why: str
+
+
+def forecast(experiment: Experiment, workspace: Workspace) -> list[Pending]:
+    plan = Plan.of(experiment, workspace, Identities(workspace))
+    for reason in plan.graphs.unavailable.values():
+        report_warning(reason)
+    last = last_published(read_records(workspace), experiment.name)
+    steps = [Pending(s.stage, s.subject, None, 0, _why(s, last)) for s in plan.steps if not s.done]
+    sources = sum(not source.step.done for source in plan.graphs.sources)
+    return [*steps[:sources], *_pending_graphs(plan, last), *steps[sources:]]
+
+
+def _pending_graphs(plan: Plan, last: RunRecord | None) -> Iterator[Pending]:
+    calls = estimate_calls(plan.missing_drafts(), plan.graphs.members, CallStore(plan.workspace.calls))
+    missing = {recipe.key for recipe in plan.missing_graphs()}
+    for graphs in plan.graphs.sets:
+        if recipes := [recipe for recipe in graphs.recipes.values() if recipe.key in missing]:
+            # Popped, since a draft is paid for once however many graphs use it.
+            new_calls = sum(calls.pop(key, 0) for recipe in recipes for _, key in recipe.drafts)
+            yield Pending(GRAPHS_STAGE, graphs.subject, len(recipes), new_calls, _why(graphs, last))
+
+
+def _why(work: Step | GraphSet, last: RunRecord | None) -> str:
+    name, now = ingredients_of(work)
+    if last is None or name not in last.ingredients:
+        return "new"
+    changed = [key.strip() for key, value in now.items() if last.ingredients[name].get(key) != value]
+    return f"changed: {', '.join(dict.fromkeys(changed))}" if changed else "unfinished in the last run"

@@ -1,0 +1,67 @@
+"""The Prefect flow of a run that has work to do."""
+
+import importlib
+import threading
+from contextvars import ContextVar
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+from prefect.context import FlowRunContext
+from prefect_dask import DaskTaskRunner
+
+from .cast import cast
+from .cluster import scheduler_address
+from .dispatch import Dispatcher
+from .graphs import causal_graphs
+from .ledger import Run
+from .plan import Plan
+from .prefect_server import prefect_server
+from .watcher import STARTING, Watcher
+
+# Not flow parameters, which Prefect would send to its server and with every task.
+_current: ContextVar[tuple[Run, Plan, Watcher]] = ContextVar("current run")
+
+
+def pipeline(experiment: str, run_id: str) -> None:
+    run, plan, watcher = _current.get()
+    workers = Dispatcher(_task_runner(), plan.workspace, watcher)
+
+    workers.run_steps("Reading inputs", plan.source_steps)
+    run.check_sources(plan)
+    _prepare_audit()
+    causal_graphs(plan, run_id, workers)
+    cast(plan, workers)
+    task(_audit_and_publish, name="audit and publish", cache_policy=NO_CACHE)()
+
+
+def run_pipeline(run: Run, plan: Plan, watcher: Watcher) -> None:
+    token = _current.set((run, plan, watcher))
+    try:
+        with scheduler_address(plan.experiment.compute) as address, prefect_server():
+            watcher.progress(STARTING, 1)
+            # No decorator: a function that keeps its own name is pickled by name, and not with its globals.
+            flow(
+                pipeline,
+                name="knockon-run",
+                flow_run_name="{experiment} {run_id}",
+                persist_result=False,
+                task_runner=DaskTaskRunner(address=address),
+            )(plan.experiment.name, run.record.run_id)
+    finally:
+        _current.reset(token)
+
+
+def _audit_and_publish() -> None:
+    run, plan, watcher = _current.get()
+    run.publish(plan, watcher)
+
+
+def _task_runner() -> DaskTaskRunner:
+    context = FlowRunContext.get()
+    assert context is not None and isinstance(context.task_runner, DaskTaskRunner)
+    return context.task_runner
+
+
+def _prepare_audit() -> None:
+    """Great Expectations takes seconds to import, which this process can spare while it waits for workers."""
+    threading.Thread(target=importlib.import_module, args=("great_expectations",)).start()

@@ -1,0 +1,69 @@
+"""What happens on a Dask worker around each job."""
+
+import gc
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
+
+from distributed import get_worker
+from prefect import task
+from prefect.cache_policies import NO_CACHE
+
+from ..tasks.progress import Advance, listening, report_progress
+from ..tasks.step import make
+from .cluster import usable_cores
+from .environment import set_library_defaults
+
+_REPORT_EVERY_SECONDS = 0.2
+
+
+class Abandoned(Exception):
+    """The run that wanted this job has gone."""
+
+
+def _run_job(activity: str, number: int, topic: str, work: Callable[[], Any], uses_model: bool) -> Any:
+    set_library_defaults()
+    with listening(_reporter(number, topic)), _whole_machine() if uses_model else nullcontext():
+        return work()
+
+
+run_job = task(_run_job, name="job", task_run_name="{activity}", cache_policy=NO_CACHE, persist_result=False)
+
+
+def make_each(results: Sequence[tuple[Path, Callable[[Path], None]]]) -> None:
+    for done, (folder, work) in enumerate(results, start=1):
+        make(folder, work)
+        report_progress(done, len(results))
+
+
+def _reporter(number: int, topic: str) -> Callable[[Advance | str], None]:
+    worker = get_worker()
+    key = worker.get_current_task()
+    last = 0.0
+
+    def report(event: Advance | str) -> None:
+        nonlocal last
+        if isinstance(event, str):
+            worker.log_event(topic, {"warning": event})
+        elif time.monotonic() - last > _REPORT_EVERY_SECONDS:
+            # Dask cannot stop a running task, and this one must not outlive the run that holds the lock.
+            if worker.state.tasks[key].state == "cancelled":
+                raise Abandoned
+            last = time.monotonic()
+            worker.log_event(topic, {"job": number, "share": event.done / max(1, event.total)})
+
+    return report
+
+
+@contextmanager
+def _whole_machine() -> Iterator[None]:
+    import torch
+
+    torch.set_num_threads(usable_cores())
+    try:
+        yield
+    finally:
+        gc.collect()
+        torch.cuda.empty_cache()

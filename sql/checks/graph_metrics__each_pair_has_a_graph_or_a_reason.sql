@@ -1,0 +1,16 @@
+-- Pairs of a set-up's data set that do not have exactly one outcome.
+WITH outcomes AS (
+    SELECT setup_id, dataset, pair_id FROM graph_metrics
+    UNION ALL
+    SELECT setup_id, dataset, pair_id FROM pair_failures
+),
+
+expected AS (
+    SELECT setup_id, dataset, pair_id
+    FROM (SELECT DISTINCT setup_id, dataset FROM outcomes)
+    JOIN pairs USING (dataset)
+)
+
+(FROM expected EXCEPT ALL FROM outcomes)
+UNION ALL
+(FROM outcomes EXCEPT ALL FROM expected)

@@ -1,0 +1,26 @@
+-- Graphs
+-- One row per set-up and data set of the experiment $1. Verdicts are summed over references.
+WITH verdicts AS (
+    SELECT setup_id, dataset, sum(valid) AS valid, sum(invalid) AS invalid
+    FROM validity_summary
+    WHERE experiment = $1
+    GROUP BY ALL
+)
+
+SELECT
+    dataset AS pairs,
+    summary.model,
+    concat_ws(' ', summary.method, iterations, nullif(crowd, 'post_hoc')) AS method,
+    summary.mode,
+    if(count(DISTINCT seed) OVER () > 1, seed, NULL) AS seed,
+    graphs,
+    round(density_mean, 3) AS density,
+    round(longest_path_mean, 2) AS path,
+    round(connectivity_mean, 3) AS "conn.",
+    valid,
+    invalid
+FROM structure_summary AS summary
+JOIN setups USING (experiment, setup_id)
+LEFT JOIN verdicts USING (setup_id, dataset)
+WHERE experiment = $1
+ORDER BY dataset, summary.method, crowd NULLS FIRST, summary.model, summary.mode, iterations, setups.seed

@@ -1,0 +1,1 @@
+"""The steps from pairs to graphs and verdicts."""

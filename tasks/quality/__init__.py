@@ -1,0 +1,1 @@
+"""Checks that results pass before they are published."""

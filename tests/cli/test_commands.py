@@ -1,0 +1,77 @@
+import csv
+import io
+import json
+import subprocess
+import sys
+
+import pytest
+
+from knockon.tasks.experiment_file import read_experiment
+
+AWKWARD = ["=1+1", "[bold red]x[/] \x1b[2J", 'a,"b"\nc', "'; DROP TABLE pairs; --"]
+
+
+@pytest.fixture
+def empty_results(bare_project):
+    """An experiment with no sections has nothing to compute, and still makes a database."""
+    bare_project.settings = {}
+    bare_project.run()
+    return bare_project
+
+
+def test_sql_keeps_text_as_text_in_every_format(empty_results):
+    values = ", ".join("'" + text.replace("'", "''") + "'" for text in AWKWARD)
+    query = f"SELECT unnest([{values}]) AS text, -1.5 AS number"
+
+    as_json = json.loads(empty_results.knockon("sql", query, "--format", "json").out)
+    assert as_json == [{"text": text, "number": -1.5} for text in AWKWARD]
+    as_csv = list(csv.reader(io.StringIO(empty_results.knockon("sql", query, "--format", "csv").out)))
+    assert as_csv[1:] == [[text, "-1.5"] for text in ["'=1+1", *AWKWARD[1:]]]
+    table = empty_results.knockon("sql", query).out
+    assert "[bold red]x[/] \\x1b[2J" in table
+    assert "\x1b" not in table
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [("DELETE FROM runs", "read-only"), ("FROM graph_edge", "graph_edges"), ("SELEC 1", "syntax"), (" ", "empty")],
+)
+def test_a_bad_query_gets_a_message(empty_results, query, message):
+    outcome = empty_results.knockon("sql", query)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize("command", [["sql", "SELECT 1"], ["status"], ["prune", "--keep", "1"], ["run", "no.toml"]])
+def test_a_command_with_nothing_to_work_on_says_so_and_creates_nothing(bare_project, command):
+    outcome = bare_project.knockon(*command)
+    assert outcome.status == 2
+    assert outcome.err.startswith("error: ")
+    assert not bare_project.home.exists()
+
+
+def test_a_missing_column_is_bad_input_and_is_recorded(bare_project):
+    bare_project.write_csv("pairs.csv", [("a", "b")], header=("cause", "colour"))
+    assert "effect" in bare_project.run(expect=2).err
+    assert "pairs.csv" in bare_project.knockon("status").out
+
+
+def test_init_writes_an_experiment_and_overwrites_nothing(bare_project):
+    folder = bare_project.folder / "new"
+    assert bare_project.knockon("init", folder).status == 0
+    assert read_experiment(folder / "experiment.toml").pairs
+    (folder / "experiment.toml").write_text("mine")
+    assert bare_project.knockon("init", folder).status == 2
+    assert (folder / "experiment.toml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "spared"),
+    [(["sql", "SELECT 1"], {"polars", "pydantic"}), (["run", "study.toml"], set())],
+)
+def test_quick_commands_import_no_heavy_library(empty_results, arguments, spared):
+    script = "import sys; from knockon.cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    command = [sys.executable, "-c", script, *arguments, "--home", empty_results.home]
+    printed = subprocess.run(command, cwd=empty_results.folder, capture_output=True, text=True, check=True).stdout
+    heavy = {"prefect", "distributed", "torch", "transformers", "great_expectations", "openai", "pandas", *spared}
+    assert heavy & set(printed.splitlines()[-1].split()) == set()
