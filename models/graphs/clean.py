@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from .debris import runs_of_steps
 from .graph import Chain, Method, Pair, Repair, describe
-from .wording import event_key, is_opposite, restates, spell_endpoint
+from .wording import Meaning, event_key, is_opposite, meaning, restates, spell_endpoint
 
 # Recorded chains do not say that they were cut off, but their last words can.
 _DANGLING = re.compile(r"(?:\s(?:that|to|and|or|the|an|of|which|with)|<{3}|<step>?)\s*$")
@@ -92,7 +92,7 @@ def _spelt_alike(pair: Pair, chains: Sequence[Chain], repairs: list[Repair]) -> 
     return [replace(chain, events=tuple(names[event] for event in chain.events)) for chain in chains]
 
 
-def _distinct(chains: Sequence[Chain], repairs: list[Repair]) -> list[Chain]:
+def _distinct(chains: Iterable[Chain], repairs: list[Repair]) -> list[Chain]:
     """A model that loops says the same thing many times, which is no support for it."""
     kept: dict[tuple[tuple[str, ...], tuple[str, ...]], Chain] = {}
     for chain in chains:
@@ -179,7 +179,7 @@ def _loose_ends(chains: Sequence[Chain]) -> tuple[list[str], list[str]]:
 
 
 def _with_named_ends(pair: Pair, chains: Sequence[Chain], repairs: list[Repair]) -> Iterator[Chain]:
-    """Renames the loose ends of each member's adjacency list that restate the cause or the effect."""
+    """Renames the loose ends of each member's adjacency list that restate an endpoint or another event."""
     for links in _by_member(chains):
         names: dict[str, str] = {}
         ends = zip(_loose_ends(links), (pair.cause, pair.effect), ("cause", "effect"), strict=True)
@@ -188,19 +188,36 @@ def _with_named_ends(pair: Pair, chains: Sequence[Chain], repairs: list[Repair])
                 if event not in (pair.cause, pair.effect) and restates(event, endpoint):
                     names[event] = endpoint
                     repairs.append(Repair("renamed", f"restates the {role}", event, endpoint))
+        for event, name in _reworded(pair, links, names):
+            names[event] = name
+            repairs.append(Repair("renamed", "restates another event", event, name))
         for link in links:
             yield replace(link, events=tuple(names.get(event, event) for event in link.events))
 
 
+def _reworded(pair: Pair, links: Sequence[Chain], renamed: Collection[str]) -> Iterator[tuple[str, str]]:
+    """A list falls apart where "dam failure" comes back as "failure of the dam"."""
+    starts, ends = _loose_ends(links)
+    loose = {*starts, *ends}
+    events = dict.fromkeys(event for link in links for event in link.events)
+    first: dict[Meaning, str] = {}
+    for event in sorted(events, key=lambda event: event in loose):
+        if event not in (pair.cause, pair.effect) and event not in renamed and meaning(event).topic:
+            name = first.setdefault(meaning(event), event)
+            if name != event and event in loose:
+                yield event, name
+
+
 def _list_anchors(pair: Pair, links: Sequence[Chain]) -> Iterator[Anchor]:
-    """A finished list that never names an endpoint is anchored where it has just one loose end.
+    """A finished list that links no event to an endpoint is anchored where it has just one loose end.
 
     Several loose ends could be side effects as well as ways to the endpoint, and get no anchor.
     """
     if not all(link.finished for link in links):
         return
-    named = {event for link in links for event in link.events}
-    (starts, ends), model = _loose_ends(links), links[0].models[0]
+    named = {event for link in links if link.events != (pair.cause, pair.effect) for event in link.events}
+    starts, ends = ([e for e in loose if e not in (pair.cause, pair.effect)] for loose in _loose_ends(links))
+    model = links[0].models[0]
     if pair.cause not in named and len(starts) == 1 and not is_opposite(starts[0], pair.cause):
         yield Anchor(pair.cause, starts[0], model)
     if pair.effect not in named and len(ends) == 1 and not is_opposite(ends[0], pair.effect):

@@ -117,7 +117,7 @@ def runs_of_steps(texts: Sequence[str], pair: Pair) -> list[list[Step]]:
     for position, text in enumerate(texts):
         for part in ARROW.split(re.sub(r"(?m)^[ \t]*[↓⬇][ \t]*$", "→", text)):
             events_in_part = 0
-            for line in part.splitlines():
+            for line in filter(str.strip, part.splitlines()):
                 heading = _HEADING.match(line[:MAX_EVENT_CHARACTERS])
                 line = line[heading.end() :] if heading else line
                 talk = is_talk(line, pair)

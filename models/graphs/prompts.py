@@ -54,7 +54,8 @@ _DEFAULTS: dict[Method, Prompt] = {
                 cause="port strike",
                 effect="higher prices",
                 reply=(
-                    "port strike -> delayed cargo\ndelayed cargo -> empty shelves\n"
+                    "port strike -> delayed cargo\ndelayed cargo -> idle factories\n"
+                    "idle factories -> fewer goods\nfewer goods -> empty shelves\n"
                     "empty shelves -> higher prices\ndelayed cargo -> storage fees\n"
                     "storage fees -> higher prices"
                 ),
@@ -63,9 +64,8 @@ _DEFAULTS: dict[Method, Prompt] = {
                 cause="night shifts",
                 effect="road accidents",
                 reply=(
-                    "night shifts -> lack of sleep\nlack of sleep -> slow reactions\n"
-                    "slow reactions -> road accidents\nnight shifts -> driving in the dark\n"
-                    "driving in the dark -> road accidents"
+                    "night shifts -> fatigue\nfatigue -> road accidents\nnight shifts -> driving in the dark\n"
+                    "driving in the dark -> unseen hazards\nunseen hazards -> road accidents"
                 ),
             ),
         ),

@@ -131,8 +131,15 @@ def test_links_of_an_adjacency_list_are_not_anchored_one_by_one():
     assert reasons(graph) == ["restates the cause", "after the effect", "not on a path"]
 
 
+def test_a_list_that_rewords_an_event_stays_joined():
+    graph = graph_of("drought|crop damage", "damaged crops|famine", "fewer crops|famine", method="end_to_end")
+    assert links(graph) == {"drought|crop damage", "crop damage|famine"}
+    assert reasons(graph) == ["restates another event", "not on a path"]
+
+
 def test_an_adjacency_list_is_anchored_only_at_a_single_finished_end():
     assert "heat|famine" in links(graph_of("drought|dust", "dust|heat", method="end_to_end"))
+    assert "dust|famine" in links(graph_of("drought|dust", "drought|famine", method="end_to_end"))
     assert graph_of("drought|dust", "drought|heat", method="end_to_end").failure == "effect not reached"
     assert graph_of(chain("drought|dust", finished=False), method="end_to_end").failure == "cut off"
 
