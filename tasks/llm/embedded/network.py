@@ -23,7 +23,7 @@ class Network:
 
     def __init__(self, folder: Path) -> None:
         self.device = best_device()
-        self._model = _load(folder, self.device)
+        self._model: Any = _load(folder, self.device)
         config = self._model.config.get_text_config()
 
         self._pool = probe = Pool(capacity=1)
@@ -61,7 +61,7 @@ class Network:
 
 def _load(folder: Path, device: torch.device) -> Any:
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    architecture = MODEL_FOR_CAUSAL_LM_MAPPING.get(type(config), None)
+    architecture: Any = MODEL_FOR_CAUSAL_LM_MAPPING.get(type(config), None)
     if architecture is None or config.is_encoder_decoder:
         raise NotImplementedError(f"{config.model_type} is not a causal language model")
     layers = set(getattr(config.get_text_config(), "layer_types", None) or ())
