@@ -8,6 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...data_contracts.errors import InputError
+from .files import no_rows
 
 
 @lru_cache(maxsize=4096)
@@ -74,10 +75,12 @@ class Fields:
     def check(self, path: Path, header: Sequence[str]) -> None:
         """Refuse a header that lacks a field, or gives one twice."""
         named = [column.strip() for column in header if column.strip()]
+        if not named:
+            raise no_rows(path)
         if missing := self.missing(header):
             name = missing[0]
             listed = ", ".join(column[:40] for column in named[:30]) + (", …" if len(named) > 30 else "")
-            has = f"Its columns are: {listed}." if named else "The file is empty."
+            has = f"Its columns are: {listed}."
             if name in self.chosen:
                 wanted = self.chosen[name]
                 raise InputError(

@@ -54,9 +54,14 @@ def head(path: Path) -> str:
     """Enough of a text file's start to find its header."""
     with open_text(path) as text:
         start = text.read(_HEAD_CHARACTERS)
-    if "\0" in start:
+    # UTF-16 without a byte-order mark is valid UTF-8, with a NUL beside each letter.
+    if "\0" in start[:4]:
         raise not_utf8(path)
     return start
+
+
+def no_rows(path: Path) -> InputError:
+    return InputError(f"{path}: the file is empty, or has a header and no rows. Give one that holds data.")
 
 
 def not_utf8(path: Path) -> InputError:

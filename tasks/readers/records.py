@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ import polars as pl
 
 from ...data_contracts.errors import InputError
 from .columns import Fields
-from .files import file_format, open_text, unreadable
+from .files import file_format, no_rows, open_text, unreadable
 from .grids import (
     BROKEN_QUOTES,
     EXTRA_CELLS,
@@ -44,11 +45,12 @@ class Record:
     values: Mapping[str, Any]
 
     def text(self, name: str) -> str | None:
-        """A field without the space around it; None where it is absent or empty."""
+        """A field on one line, with plain spaces and whole accented letters; None where it is empty."""
         value = self.values.get(name)
         if isinstance(value, list | dict):
             raise RowError(f"{name} holds a list or an object, where text should be")
-        text = "" if value is None else whole_characters(str(value)).strip()
+        words = whole_characters("" if value is None else str(value)).replace("\0", "").split()
+        text = unicodedata.normalize("NFC", " ".join(words))
         return None if text.casefold() in NO_VALUE else text
 
 
@@ -70,6 +72,8 @@ def read_records(paths: Sequence[Path], fields: Fields, use: Callable[[Record, T
                 use(record, tally)
             except RowError as error:
                 tally.rejections.append(Rejection(record.file, record.line, str(error), record.raw))
+    if tally == Tally():
+        raise no_rows(paths[0])
     return tally
 
 

@@ -8,9 +8,8 @@ from typing import Literal
 
 import duckdb
 
-from ....data_contracts.errors import InputError
 from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
-from ..files import is_empty
+from ..files import is_empty, no_rows
 from ..reading import counts_frame
 from .fields import TWEET_FIELDS
 from .queries import connect, file_literal, literal, query
@@ -26,7 +25,7 @@ _ORDER = "posted_at, strlen(tweet_id), tweet_id"
 def ingest_tweets(
     paths: Sequence[Path], columns: Mapping[str, str], sample_every: int, sample: Sample, folder: Path
 ) -> None:
-    """Write `tweets`, `labelled_events`, `labelled_links`, `rejected_rows` and `source_rows` as Parquet files.
+    """Write `tweets`, `labelled_events`, `labelled_links`, `rejected_rows` and `source_rows` as Parquet.
 
     Neither sample depends on the order of the files or of their rows.
     """
@@ -34,7 +33,7 @@ def ingest_tweets(
     # A collector that ran through a quiet hour leaves an empty file.
     filled = [path for path in paths if not is_empty(path)]
     if not filled:
-        raise InputError(f"{paths[0]}: the file is empty. Give a file that holds tweets.")
+        raise no_rows(paths[0])
     with TemporaryDirectory(dir=folder) as scratch, connect(Path(scratch)) as database:
         targets = [Path(scratch) / f"staged-{number}.parquet" for number in range(len(filled))]
         create_unusable(database)
@@ -58,12 +57,14 @@ def ingest_tweets(
             SELECT (SELECT count(*) FROM usable), count(*) FILTER (is_notice), count(*) FILTER (NOT is_notice)
             FROM unusable
         """).fetchall()
+    if not usable + rejected:
+        raise no_rows(paths[0])
     counts = counts_frame(kept, distinct - kept + notices, usable - distinct, rejected)
     counts.write_parquet(folder / f"{SOURCE_ROWS.name}.parquet")
 
 
 def _sample(database: duckdb.DuckDBPyConnection, every: int, sample: Sample) -> tuple[int, int]:
-    """Merge the kept tweets into `corpus`, and count the distinct and the kept. Choosing them reads no text."""
+    """Merge the kept tweets into `corpus`; count the distinct and the kept. Choosing reads no text."""
     # Numbers group and sort in the same order as their digits, in half the time.
     are_numbers = not database.sql(
         "SELECT 1 FROM usable WHERE id_number IS NULL OR id_number < 0 LIMIT 1"

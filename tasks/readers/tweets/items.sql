@@ -1,6 +1,10 @@
--- One row per tweet in a file's JSON values, which may be tweets, the API's pages or GeoJSON.
+-- One row per tweet in a file's JSON values, which may be tweets, the API's pages or GeoJSON features.
 WITH opened AS (
-    SELECT row_number() OVER () AS ordinal, json, json_extract(json, $envelope_paths) AS held, json -> 'includes' AS includes
+    -- Every JSON function parses its argument anew, so one call takes all the parts of a page.
+    SELECT
+        row_number() OVER () AS ordinal,
+        json,
+        json_extract(json, ['$$.id', '$$.text', '$$.includes.tweets', '$$.includes.places', $envelope_keys]) AS held
     FROM $objects
 ),
 
@@ -8,25 +12,24 @@ listed AS (
     SELECT
         ordinal,
         json,
-        CASE WHEN json_type(json) = 'ARRAY' THEN json
-            ELSE list_filter(held, lambda value: starts_with(value, '[') OR starts_with(value, '{'))[1]
+        CASE
+            WHEN starts_with(json, '[') THEN json
+            WHEN coalesce(held[1], held[2]) IS NULL
+                THEN list_filter(held[5:], lambda value: starts_with(value, '[') OR starts_with(value, '{'))[1]
         END AS content,
-        json_transform(includes, '{
-            "tweets": [{"id": "VARCHAR", "text": "VARCHAR", "note_tweet": {"text": "VARCHAR"}}],
-            "places": [{"id": "VARCHAR", "full_name": "VARCHAR", "geo": {"bbox": "JSON"}}]
-        }') AS includes,
-        json_exists(json, 'text') OR json_exists(json, 'full_text') AS is_tweet
+        json_transform(held[3], '[{"id": "VARCHAR", "text": "VARCHAR", "note_tweet": {"text": "VARCHAR"}}]') AS tweets,
+        json_transform(held[4], '[{"id": "VARCHAR", "full_name": "VARCHAR", "geo": {"bbox": "JSON"}}]') AS places
     FROM opened
 ),
 
 unpacked AS (
     SELECT
         ordinal,
-        includes,
+        tweets,
+        places,
         unnest(CASE
-            WHEN content IS NULL OR is_tweet THEN [json]
             WHEN starts_with(content, '[') THEN json_extract(content, '$$[*]')
-            ELSE [content]
+            ELSE [coalesce(content, json)]
         END) AS item
     FROM listed
 ),
@@ -36,7 +39,7 @@ linked AS (
         *,
         json_transform(item, '{
             "referenced_tweets": [{"type": "VARCHAR", "id": "VARCHAR"}], "geo": {"place_id": "VARCHAR"},
-            "properties": "JSON", "geometry": "JSON", "tweet": "JSON"
+            "type": "VARCHAR", "properties": "JSON", "geometry": "JSON", "tweet": "JSON"
         }') AS parts
     FROM unpacked
 ),
@@ -44,11 +47,11 @@ linked AS (
 resolved AS (
     SELECT
         *,
-        includes.tweets[list_position(
-            list_transform(includes.tweets, lambda tweet: tweet.id),
+        tweets[list_position(
+            list_transform(tweets, lambda tweet: tweet.id),
             list_filter(parts.referenced_tweets, lambda tweet: tweet.type = 'retweeted')[1].id
         )] AS original,
-        includes.places[list_position(list_transform(includes.places, lambda place: place.id), parts.geo.place_id)] AS place
+        places[list_position(list_transform(places, lambda place: place.id), parts.geo.place_id)] AS place
     FROM linked
 )
 
@@ -57,7 +60,7 @@ SELECT
     item AS raw,
     CASE
         -- A feature's properties are the tweet; its geometry, and an id of its own, stand beside them.
-        WHEN starts_with(parts.properties, '{') THEN json_merge_patch(
+        WHEN parts.type = 'Feature' AND starts_with(parts.properties, '{') THEN json_merge_patch(
             json_object('id', item -> 'id'), parts.properties, json_object('geometry', parts.geometry)
         )
         WHEN starts_with(parts.tweet, '{') THEN parts.tweet

@@ -1,13 +1,14 @@
 """Scans of JSON Lines, JSON arrays and documents, GeoJSON and Parquet."""
 
 import json
+import re
+import shutil
 from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
 import duckdb
 
-from ....data_contracts.errors import InputError
 from ..columns import Fields
 from ..files import Format, compression, open_bytes
 from ..records import BROKEN_JSON, HALF_CHARACTER
@@ -16,23 +17,25 @@ from .queries import file_literal, identifier, literal, query
 from .scan import Place, Scan, picked
 from .shape import Shape
 
-MAX_LINE_BYTES = 16 * 2**20
-MAX_DOCUMENT_MEGABYTES = 100
+MAX_OBJECT_MEGABYTES = 16
+# How far from a GeoJSON file's ends its array may start and stop.
+_EDGE_BYTES = 2**16
 # Keys other than the API's are looked for in so many tweets.
 SAMPLE_TWEETS = 2_000
 _LAYOUTS = {"json_lines": "newline_delimited", "json_array": "array", "json_document": "unstructured"}
 
 
 def json_scans(
-    database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, kind: Format
+    database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, kind: Format, scratch: Path
 ) -> Iterator[Scan]:
     """For JSON Lines, a scan that parses each line once and gives up at an envelope. Then the general one."""
     is_lines = kind == "json_lines"
-    largest = _document_bytes(path) if kind == "json_document" else MAX_LINE_BYTES
+    features = _features(path, scratch) if kind == "json_document" else None
+    file, layout = (features, "array") if features else (path, _LAYOUTS[kind])
     options = f"""
-        {file_literal(path)}, format = '{_LAYOUTS[kind]}', ignore_errors = {is_lines},
-        compression = {literal(compression(path) or "uncompressed")}, maximum_object_size = {largest},
-        hive_partitioning = false
+        {file_literal(file)}, format = '{layout}', ignore_errors = {is_lines},
+        compression = {literal(compression(file) or "uncompressed")}, hive_partitioning = false,
+        maximum_object_size = {MAX_OBJECT_MEGABYTES * 2**20}
     """
     locate = partial(_locate, path) if is_lines else None
     objects = f"read_json_objects({options})"
@@ -68,22 +71,24 @@ def _plain_lines(shape: Shape, options: str) -> str:
 
 
 def _items(objects: str) -> str:
-    paths = ", ".join(map(literal, ENVELOPE_KEYS))
-    return f"({query('items', objects=objects, envelope_paths=f'[{paths}]')})"
+    keys = ", ".join(literal(f"$.{key}") for key in ENVELOPE_KEYS)
+    return f"({query('items', objects=objects, envelope_keys=keys)})"
 
 
-def _document_bytes(path: Path) -> int:
-    """One JSON value is parsed whole, so it is the one kind of text file that does not stream."""
-    size = 0
+def _features(path: Path, scratch: Path) -> Path | None:
+    """A GeoJSON collection's array, copied out: DuckDB streams an array, but parses an object whole."""
     with open_bytes(path) as content:
-        while block := content.read(2**20):
-            size += len(block)
-            if size > MAX_DOCUMENT_MEGABYTES * 10**6:
-                raise InputError(
-                    f"{path}: the file is one JSON object of over {MAX_DOCUMENT_MEGABYTES} MB."
-                    " Save it with a tweet on each line; for GeoJSON: jq -c '.features[]'."
-                )
-    return max(size + 1024, MAX_LINE_BYTES)
+        start = content.read(_EDGE_BYTES)
+        if not (opening := re.search(rb'"features"\s*:\s*\[', start)):
+            return None
+        array = scratch / "features.json"
+        with array.open("w+b") as copy:
+            copy.write(start[opening.end() - 1 :])
+            shutil.copyfileobj(content, copy)
+            end = copy.seek(max(0, copy.tell() - _EDGE_BYTES))
+            if closing := re.match(rb"(?s)\[\s*\]|.*\}\s*\]", copy.read()):
+                copy.truncate(end + closing.end())
+    return array
 
 
 def _locate(path: Path, ordinals: Iterable[int]) -> Iterator[Place]:

@@ -2,7 +2,8 @@
 SELECT tweet_id, event.*
 FROM (
     SELECT tweet_id, posted_at, unnest(json_transform(labels -> 'events', '[{
-        "label_id": "VARCHAR", "trigger": "VARCHAR", "span_start": "BIGINT", "span_end": "BIGINT", "arguments": "VARCHAR"
+        "label_id": "VARCHAR", "trigger": "VARCHAR",
+        "span_start": "BIGINT", "span_end": "BIGINT", "arguments": "VARCHAR"
     }]')) AS event
     FROM corpus
     WHERE labelled

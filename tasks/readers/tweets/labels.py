@@ -71,17 +71,20 @@ def _events(text: str, tokens: list[Any], items: list[Any]) -> list[dict[str, An
 
 
 def _stated_span(text: str, event: dict[str, Any]) -> Span:
-    match event["span"]:
-        case [int(start), int(end)] if 0 <= start < end <= len(text) and text[start:end] == event["trigger"]:
+    span, trigger = event["span"], event["trigger"]
+    if (
+        isinstance(span, list)
+        and len(span) == 2
+        and all(re.fullmatch(r"\d{1,9}(\.0)?", str(n)) for n in span)
+    ):
+        start, end = (int(float(number)) for number in span)
+        if end <= len(text) and text[start:end] == trigger:
             return start, end
-        case span:
-            raise RowError(
-                f'the span {span} does not hold the trigger "{event["trigger"]}": count characters from 0'
-            )
+    raise RowError(f'the span {span} does not hold the trigger "{trigger}": count characters from 0')
 
 
 def _found_span(text: str, tokens: list[Any], trigger: str, taken: set[Span]) -> Span:
-    """The first mention that no other event has, on token borders where one is, and in the trigger's own case."""
+    """The first mention that no other event has; by preference whole tokens, in the trigger's own case."""
     starts, ends = _token_borders(text, tokens)
     pattern = r"\s*".join(map(re.escape, trigger.split()))
 

@@ -19,7 +19,7 @@ merged AS (
 SELECT
     tweet_id,
     -- Labels count characters in the text as it stands.
-    CASE WHEN wording[1] THEN wording[4] ELSE unescaped(wording[4]) END AS text,
+    CASE WHEN wording[1] THEN wording[4] ELSE unescaped(ltrim(wording[4], ' ')) END AS text,
     posted_at,
     position[2] AS latitude,
     position[3] AS longitude,

@@ -23,7 +23,7 @@ def create_unusable(database: duckdb.DuckDBPyConnection) -> None:
 
 
 def record_unusable(database: duckdb.DuckDBPyConnection, path: Path, scan: Scan, staged: Path) -> None:
-    """Add to `unusable`. It all goes in batches, since a wrong column can make every row of a dump unusable."""
+    """Add to `unusable`, in batches: a wrong column can make every row of a dump unusable."""
     rows = f"""(
         SELECT coalesce(ordinal, file_row_number + 1) AS ordinal, file_row_number, tweet_id, reason, raw
         FROM read_parquet({file_literal(staged)}, file_row_number = true, hive_partitioning = false)

@@ -27,7 +27,7 @@ class Scan:
     # A row for each input row; `stage.sql` names the columns. A null ordinal means "count the rows".
     sql: str
     header: Sequence[str]
-    # Finds rows by their rising ordinals. Without it, the ordinal is the line and the scan gives the raw text.
+    # Finds rows by their rising ordinals. Without it, the ordinal is the line, and `sql` gives `raw`.
     locate: Callable[[Iterable[int]], Iterator[Place]] | None = None
 
 

@@ -14,7 +14,9 @@ spelled AS (
             ELSE posted_at
         END AS stated_time,
         CASE WHEN contains(referenced_tweets, 'retweeted') THEN try(list_filter(
-            json_transform(referenced_tweets, '[{"type": "VARCHAR", "text": "VARCHAR", "note_tweet": {"text": "VARCHAR"}}]'),
+            json_transform(
+                referenced_tweets, '[{"type": "VARCHAR", "text": "VARCHAR", "note_tweet": {"text": "VARCHAR"}}]'
+            ),
             lambda tweet: tweet.type = 'retweeted'
         )[1]) END AS original,
         CASE
@@ -24,7 +26,7 @@ spelled AS (
         -- Round brackets mark the labelled schema's (latitude, longitude); the API and GeoJSON have it the other way.
         CASE
             WHEN starts_with(box, '(') THEN list_reverse(numbers(box))
-            WHEN box IS NOT NULL THEN numbers(box)
+            WHEN box IS NOT NULL THEN numbers(without_heights(box))
         END AS corners,
         causal_relation IS NOT NULL OR (events IS NOT NULL AND tokens IS NOT NULL) AS labelled
     FROM found
@@ -73,7 +75,8 @@ timed AS (
             -- The id restores what a spreadsheet's spelling lost: the zone, the seconds and which number is the day.
             WHEN coalesce(day_first, month_first) IS NULL OR agrees(from_id, day_first) OR agrees(from_id, month_first)
                 THEN date_trunc('second', from_id)
-            WHEN day_first IS NULL OR month_first IS NULL OR day_first = month_first THEN coalesce(day_first, month_first)
+            WHEN day_first IS NULL OR month_first IS NULL OR day_first = month_first
+                THEN coalesce(day_first, month_first)
             WHEN $date_order = 'day' THEN day_first
             WHEN $date_order = 'month' THEN month_first
         END AS moment
@@ -95,7 +98,8 @@ judged AS (
             WHEN strlen(full_text) > $max_text_bytes THEN 'the text is longer than $max_text_bytes bytes'
             WHEN moment IS NULL AND stated_time IS NULL THEN 'there is no time, and the id holds none'
             WHEN moment IS NULL AND day_first IS NOT NULL
-                THEN 'the time "' || stated_time || '" may give the day or the month first: write it as 2017-08-27 14:05'
+                THEN 'the time "' || stated_time
+                || '" may give the day or the month first: write it as 2017-08-27 14:05'
             WHEN moment IS NULL
                 THEN 'the time "' || left(stated_time, 40) || '" cannot be read: write it as 2017-08-27 14:05'
             WHEN position_source IS NOT NULL AND (north IS NULL OR east IS NULL)

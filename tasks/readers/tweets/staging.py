@@ -5,10 +5,11 @@ from pathlib import Path
 
 import duckdb
 
+from ....data_contracts.errors import InputError
 from ..columns import Fields
-from ..files import file_format, unreadable
+from ..files import compression, file_format, open_bytes, unreadable
 from ..reading import MAX_RAW_CHARACTERS
-from .json_scans import json_scans, parquet_scans
+from .json_scans import MAX_OBJECT_MEGABYTES, json_scans, parquet_scans
 from .queries import file_literal, literal, query
 from .rejections import record_unusable
 from .scan import Scan
@@ -25,9 +26,23 @@ def stage_file(
 ) -> Sequence[str]:
     """Write `target`, record the unusable rows, and return the file's column names."""
     try:
-        scan = _first_that_reads(database, _scans(database, path, fields, target.parent), target)
+        if compression(path) == "zstd":
+            # DuckDB reads a zstd file that was cut short as if it were whole.
+            with open_bytes(path) as content:
+                while content.read(2**20):
+                    pass
+        return _stage(database, path, fields, target)
     except (duckdb.InvalidInputException, duckdb.IOException, OSError) as error:
+        if "maximum_object_size" in str(error):
+            raise InputError(
+                f"{path}: one line or JSON object holds over {MAX_OBJECT_MEGABYTES} MB."
+                " Save the tweets as a JSON array, or one on each line."
+            ) from error
         raise unreadable(path, error) from error
+
+
+def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, target: Path) -> Sequence[str]:
+    scan = _first_that_reads(database, _scans(database, path, fields, target.parent), target)
     [(date_orders, ending_in_zeros, long_ids, unusable)] = database.sql(f"""
         SELECT
             coalesce(list(DISTINCT date_order) FILTER (date_order IS NOT NULL), []),
@@ -54,7 +69,7 @@ def _scans(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, scra
         case "parquet":
             return parquet_scans(database, path, fields)
         case _:
-            return json_scans(database, path, fields, kind)
+            return json_scans(database, path, fields, kind, scratch)
 
 
 def _first_that_reads(database: duckdb.DuckDBPyConnection, scans: Iterator[Scan], target: Path) -> Scan:

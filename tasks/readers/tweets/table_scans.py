@@ -35,9 +35,10 @@ def delimited_scans(path: Path, fields: Fields, scratch: Path) -> Iterator[Scan]
     types = ", ".join(f"{cell}: 'VARCHAR'" for cell in _cells(header))
     strict = f"""(
         SELECT *, NULL::VARCHAR AS fault FROM read_csv(
-            {file_literal(path)}, columns = {{{types}}}, delim = {literal(header.separator)}, skip = {header.rows},
-            quote = '"', escape = '"', header = false, auto_detect = false, strict_mode = true,
-            compression = {literal(compression(path) or "none")}, hive_partitioning = false
+            {file_literal(path)}, columns = {{{types}}}, delim = {literal(header.separator)},
+            skip = {header.rows}, quote = '"', escape = '"', header = false, auto_detect = false,
+            strict_mode = true, compression = {literal(compression(path) or "none")},
+            hive_partitioning = false
         )
     )"""
     yield Scan(_select(fields, header, strict), header.names, locate)
@@ -92,7 +93,8 @@ def _select(fields: Fields, header: Header, table: str) -> str:
                 WHEN fault IS NOT NULL THEN fault
                 WHEN cell_{named[1]} IS NULL OR strlen(cell_{named[1]}) < 100 THEN CASE
                     WHEN {is_header} THEN {literal(REPEATED_HEADER)}
-                    WHEN NOT regexp_matches(concat({", ".join(_cells(header))}), '\\S') THEN {literal(EMPTY_ROW)}
+                    WHEN NOT regexp_matches(concat({", ".join(_cells(header))}), '\\S')
+                        THEN {literal(EMPTY_ROW)}
                 END
             END AS fault
         FROM {table}

@@ -11,7 +11,8 @@ CREATE MACRO filled(cell) AS
 CREATE MACRO plain_id(id) AS
     nullif(regexp_replace(trim(id, ' ''="'), '^(\d{1,15})[.,]0+$$', '\1'), '');
 
-CREATE MACRO is_rounded(id) AS regexp_full_match(id, '\d+([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\de1[5-9]');
+CREATE MACRO is_rounded(id) AS
+    regexp_full_match(id, '\d+([.,]\d+)?[eE]\+\d+|\d[.,]\d+[eE]\d+|\d{16,}[.,]0+|\de1[5-9]');
 
 CREATE MACRO ends_in_zeros(id) AS CASE WHEN ends_with(id, '000') THEN regexp_full_match(id, '\d{15}000+') ELSE false END;
 
@@ -23,11 +24,16 @@ CREATE MACRO degrees(cell) AS try_cast(replace(replace(rtrim(cell, '° '), ',', 
 
 CREATE MACRO numbers(text) AS regexp_extract_all(text, '-?\d+(?:\.\d+)?(?:e-\d+)?')::DOUBLE[];
 
--- Two numbers: bare, in brackets, as WKT or in a GeoJSON point.
+-- "29,5; -95,25" has decimal commas.
+CREATE MACRO with_points(text) AS regexp_replace(text, '^(-?\d+),(\d+)[,; ]+(-?\d+),(\d+)$$', '\1.\2 \3.\4');
+
+-- Two numbers, and perhaps a height: bare, in brackets, as WKT or in a GeoJSON point.
 CREATE MACRO point(text) AS
     CASE WHEN regexp_full_match(
-        text, '(?i)(point\s*\(|[\[(]|\{[^{\d]*\[)?\s*-?\d[\d.e-]*[,;\s]+-?\d[\d.e-]*\s*[\])]?[^\d{]*'
-    ) THEN numbers(text) END;
+        with_points(text), '(?i)(point\s*\(|[\[(]|\{[^{\d]*\[)?["\s]*-?\d[\d.e-]*([,;"\s]+-?\d[\d.e-]*){1,2}[^\d{]*'
+    ) THEN numbers(with_points(text))[1:2] END;
+
+CREATE MACRO without_heights(text) AS regexp_replace(text, '(\[[^\[\],]+,[^\[\],]+),[^\[\],]+\]', '\1]', 'g');
 
 CREATE MACRO middle(degrees) AS (list_min(degrees) + list_max(degrees)) / 2;
 

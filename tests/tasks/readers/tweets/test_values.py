@@ -1,0 +1,94 @@
+from datetime import datetime
+
+ID = 901237891468152833
+TIME = datetime(2017, 8, 26, 0, 20, 32)
+
+
+def rows(**columns):
+    """A tweet for each value, numbered from 1."""
+    values = zip(*columns.values(), strict=True)
+    usual = {"text": "rain", "created_at": str(TIME)}
+    return [
+        {"id": number} | usual | dict(zip(columns, row, strict=True)) for number, row in enumerate(values, 1)
+    ]
+
+
+def test_spellings_of_a_time(save, ingest):
+    spellings = [
+        *(
+            "Sat Aug 26 00:20:32 +0000 2017",
+            "Fri Aug 25 19:20:32 -0500 2017",
+            "Sat, 26 Aug 2017 00:20:32 GMT",
+        ),
+        *(
+            "2017-08-26T00:20:32.000Z",
+            "2017-08-26 02:20:32+02:00",
+            "2017-08-26 00:20:32 UTC",
+            "2017/08/26 00:20:32",
+        ),
+        *("1503706832", "1503706832.0", "1503706832000", "1503706832000000000"),
+        *("26.08.2017 00:20:32", "26/08/17 0:20:32", "8/26/2017 12:20:32 AM", "August 26, 2017 00:20:32"),
+    ]
+    corpus = ingest(save("a.csv", rows(created_at=spellings)))
+    assert corpus.tweets["posted_at"].to_list() == [TIME] * len(spellings)
+
+
+def test_the_id_gives_a_time_that_is_missing_or_vague(save, ingest):
+    stated = ["8/25/2017 19:20", "26 Aug 2017", "1.50371E+12", "", "2020-01-02", "", "soon"]
+    corpus = ingest(save("a.csv", rows(id=[*range(ID, ID + 5), 1, 2], created_at=stated)))
+    exact = TIME.replace(microsecond=(((ID >> 22) + 1288834974657) % 1000) * 1000)
+    assert corpus.tweets["posted_at"].to_list() == [TIME, TIME, TIME, exact, datetime(2020, 1, 2)]
+    assert corpus.rejected["reason"].str.head(16).to_list() == ["there is no time", 'the time "soon" ']
+
+
+def test_the_file_settles_day_and_month_or_the_row_is_rejected(save, ingest):
+    corpus = ingest(
+        save("day.csv", rows(id=["a", "b"], created_at=["26/08/2017", "01/09/2017"])),
+        save("month.csv", rows(id=["c", "d"], created_at=["08/26/2017", "09/01/2017"])),
+        save("open.csv", rows(id=["e"], created_at=["01/09/2017"])),
+    )
+    assert corpus.tweets["posted_at"].to_list() == [datetime(2017, 8, 26)] * 2 + [datetime(2017, 9, 1)] * 2
+    assert "day or the month first" in corpus.rejected["reason"].item()
+
+
+def test_a_date_and_a_time_in_two_columns(save, ingest):
+    assert (
+        ingest(save("a.csv", "id,text,date,time\n1,x,2017-08-26,00:20:32")).tweets["posted_at"].item() == TIME
+    )
+
+
+def test_ids_are_exact_or_rejected(save, ingest):
+    ids = [f"'{ID}", f'="{ID + 1}"', "007", "12.0", "9.01E+17", "9,01E+17", "9.01E+17"]
+    corpus = ingest(save("a.csv", rows(id=ids, url=[""] * 6 + [f"https://example.org/u/status/{ID + 2}"])))
+    assert corpus.tweets["tweet_id"].to_list() == ["12", "007", str(ID), str(ID + 1), str(ID + 2)]
+    assert corpus.rejected["reason"].str.contains("was rounded").to_list() == [True, True]
+
+
+def test_ids_that_a_spreadsheet_or_a_float_rounded_are_rejected(save, ingest):
+    corpus = ingest(
+        save("numbers.xlsx", rows(id=[ID, str(ID)], created_at=[TIME, TIME])),
+        save("floats.jsonl", rows(id=[float(ID)])),
+        save("zeros.csv", rows(id=[ID // 1000 * 1000 + number * 10**9 for number in range(5)])),
+    )
+    assert corpus.tweets.select("tweet_id", "posted_at").rows() == [(str(ID), TIME)]
+    assert corpus.rejected["reason"].str.contains("was rounded").to_list() == [True] * 7
+
+
+def test_positions_in_cells(save, ingest):
+    points = [
+        "-95.25, 29.5",
+        "POINT (-95.25 29.5)",
+        "{'type': 'Point', 'coordinates': [-95.25, 29.5]}",
+        "[-95.25, 29.5, 12]",
+        "-95,25; 29,5",
+        "0,0",
+        "NaN",
+    ]
+    corpus = ingest(
+        save("a.csv", rows(coordinates=points)),
+        save("b.csv", rows(id=[8, 9, 10], lat=["-95.25", "29.5", "north"], lon=["29.5", "", "west"])),
+    )
+    assert corpus.tweets.select("latitude", "longitude").rows() == [(29.5, -95.25)] * 5 + [(None, None)] * 2
+    swapped, *incomplete = corpus.rejected["reason"]
+    assert "swapped" in swapped
+    assert ["needs both" in reason for reason in incomplete] == [True, True]
