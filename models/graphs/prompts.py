@@ -64,7 +64,8 @@ _DEFAULTS: dict[Method, Prompt] = {
                 cause="night shifts",
                 effect="road accidents",
                 reply=(
-                    "night shifts -> fatigue\nfatigue -> road accidents\nnight shifts -> driving in the dark\n"
+                    "night shifts -> fatigue\nfatigue -> road accidents\n"
+                    "night shifts -> driving in the dark\n"
                     "driving in the dark -> unseen hazards\nunseen hazards -> road accidents"
                 ),
             ),
