@@ -14,11 +14,14 @@ class Budget:
     calls_used: int = 0
     tokens_used: int = 0
 
-    def take_call(self) -> None:
+    def raise_if_spent(self) -> None:
         for unit, limit, used in (
             ("calls", self.calls, self.calls_used),
             ("tokens", self.tokens, self.tokens_used),
         ):
             if limit is not None and used >= limit:
                 raise BudgetSpent(f"The budget of {unit} is spent. Run again to go on from here.")
+
+    def take_call(self) -> None:
+        self.raise_if_spent()
         self.calls_used += 1

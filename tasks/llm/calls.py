@@ -151,7 +151,7 @@ class StoredReplies:
         self._lock = threading.Lock()
         self._versions: list[tuple[Path, int]] | None = None
         self._compacted = pl.DataFrame()
-        self._compacted_ids = pl.Series(dtype=pl.String)
+        self._rows: dict[str, int] = {}
         self._lines: dict[str, _Line] = {}
         self._read_up_to: dict[Path, int] = {}
         self.served_models: set[str] = set()
@@ -173,11 +173,9 @@ class StoredReplies:
 
     def get(self, call_id: str) -> Reply | None:
         with self._lock:
-            if ids := len(self._compacted_ids):
-                row = self._compacted_ids.search_sorted(call_id, side="left")
-                if row < ids and self._compacted_ids[row] == call_id:
-                    text, finish_reason, bans_applied = self._compacted.row(row)
-                    return Reply(text, finish_reason, bans_applied is not False, call_id)
+            if (row := self._rows.get(call_id)) is not None:
+                text, finish_reason, bans_applied = self._compacted.row(row)
+                return Reply(text, finish_reason, bans_applied is not False, call_id)
             line = self._lines.get(call_id)
         return None if line is None else reply_of(next(read_calls(line.path, line.offset))[0])
 
@@ -189,14 +187,11 @@ class StoredReplies:
 
     def _start_over(self, files: list[Path]) -> None:
         self._lines, self._read_up_to, self.last_reply_at = {}, {}, {}
-        self._compacted_ids, self.served_models = pl.Series(dtype=pl.String), set()
-        if files:
-            answer = ["reply", "finish_reason", "bans_applied"]
-            calls = (
-                _scan(files).select("call_id", "served_model", *answer).sort("call_id").collect().rechunk()
-            )
-            self._compacted_ids, self._compacted = calls["call_id"], calls.select(answer)
-            self.served_models = set(calls["served_model"].drop_nulls().unique())
+        answer = ["reply", "finish_reason", "bans_applied"]
+        calls = _scan(files).select("call_id", "served_model", *answer).collect()
+        self._compacted = calls.select(answer).rechunk()
+        self._rows = {call_id: row for row, call_id in enumerate(calls["call_id"])}
+        self.served_models = set(calls["served_model"].drop_nulls().unique())
 
     def _note(self, call: Call, path: Path, offset: int) -> None:
         _note_if_first(self._lines, call, path, offset)

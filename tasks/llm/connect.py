@@ -92,8 +92,8 @@ class Connection:
                 if key not in self._shared.callers:
                     raise asyncio.CancelledError
                 self._raise_if_unusable()
-                self._shared.budget.take_call()
                 backend = self._backend or await self._open()
+                self._shared.budget.take_call()
                 started = time.monotonic()
                 completion = await backend.complete(request)
                 return self._keep(key, request, as_json, completion, time.monotonic() - started)
@@ -113,6 +113,7 @@ class Connection:
         async with self._shared.loading:
             self._raise_if_unusable()
             if self._backend is None:
+                self._shared.budget.raise_if_spent()
                 try:
                     self._backend = await self._shared.resources.enter_async_context(self._backend_context())
                 except KnockonError as error:

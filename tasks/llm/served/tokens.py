@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, NonNegativeInt
@@ -50,7 +50,7 @@ async def find_tokenizer(spec: ModelSpec, link: Link) -> Tokenize:
 class _ServerTokenizer:
     """Asks word by word. Tokens do not span words, and events are mostly new while their words are not."""
 
-    def __init__(self, link: Link, form: dict[str, object], text_field: str) -> None:
+    def __init__(self, link: Link, form: Mapping[str, object], text_field: str) -> None:
         self._link = link
         self._url = f"{link.client.base_url.removesuffix('/v1')}/tokenize"
         self._form = form

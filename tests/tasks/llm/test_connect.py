@@ -76,6 +76,16 @@ def test_a_budget_of_calls_is_never_passed_and_stored_replies_are_free(server, s
     assert len(server.requests) == 7
 
 
+def test_a_spent_budget_opens_nothing_and_a_dead_server_spends_nothing(server, store, impatient):
+    [failure] = ask(served(server.url), store, [question()], Budget(calls=0))
+    assert isinstance(failure, BudgetSpent)
+    assert server.headers == []
+    server.stop()
+    budget = Budget(calls=3)
+    assert all(isinstance(f, ModelUnavailable) for f in ask(served(server.url), store, questions(5), budget))
+    assert budget.calls_used == 0
+
+
 def test_a_budget_of_tokens_is_passed_by_the_requests_in_flight_at_most(server, store):
     budget = Budget(tokens=1)
     replies = ask(served(server.url, max_concurrency=3), store, questions(20), budget)

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import json
 import random
 import time
@@ -183,6 +184,14 @@ def test_no_ambient_credential_is_sent(server, store, monkeypatch):
     assert all_answered(ask(served(server.url), store, [question(banned=("rain",))]))
     assert server.headers
     assert "ambient" not in str(server.headers)
+
+
+def test_a_redirect_is_followed_and_a_packed_answer_read(server, store):
+    packed = gzip.compress(b'{"choices": [{"message": {"content": "Mud"}}]}')
+    server.faults.append(Fault(307, headers={"Location": f"{server.url}/chat/completions"}))
+    server.faults.append(Fault(200, raw=packed, headers={"Content-Encoding": "gzip"}))
+    [reply] = ask(served(server.url, retries=0), store, [question()])
+    assert reply.text == "Mud"
 
 
 def test_a_dead_server_stops_the_model(server, store):
