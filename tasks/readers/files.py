@@ -14,6 +14,7 @@ Format = Literal["delimited", "json_lines", "json_array", "json_document", "work
 _COMPRESSIONS = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd"}
 _TEXT_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".geojson", ".geojsonl", ""}
 _WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
+_FIRST_LINE_CHARACTERS = 16 << 20
 _HEAD_CHARACTERS = 1 << 20
 
 
@@ -22,7 +23,7 @@ def compression(path: Path) -> str | None:
 
 
 def file_format(path: Path) -> Format:
-    """Text files go by their content: collectors name JSON Lines `.json` and `.txt` as often as `.jsonl`."""
+    """JSON goes by its content: collectors name JSON Lines `.json` and `.txt` as often as `.jsonl`."""
     suffix = (path.with_suffix("") if compression(path) else path).suffix.lower()
     if suffix in _WORKBOOK_SUFFIXES or suffix == ".parquet":
         if compression(path):
@@ -34,6 +35,8 @@ def file_format(path: Path) -> Format:
             f"{path}: {suffix} files cannot be read. Give CSV, TSV, XLSX, JSON, JSON Lines or Parquet;"
             ' to leave this file out of a folder, use a glob such as "folder/*.csv".'
         )
+    if suffix in (".csv", ".tsv"):
+        return "delimited"
     start = head(path).lstrip()
     if re.match(r"\[\s*[{\[\]]", start):
         return "json_array"
@@ -53,7 +56,8 @@ def is_empty(path: Path) -> bool:
 def head(path: Path) -> str:
     """Enough of a text file's start to find its header."""
     with open_text(path) as text:
-        start = text.read(_HEAD_CHARACTERS)
+        # A page of the API can be megabytes on one line, and only the next line shows that it is JSON Lines.
+        start = text.readline(_FIRST_LINE_CHARACTERS) + text.read(_HEAD_CHARACTERS)
     # UTF-16 without a byte-order mark is valid UTF-8, with a NUL beside each letter.
     if "\0" in start[:4]:
         raise not_utf8(path)

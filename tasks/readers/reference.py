@@ -28,9 +28,8 @@ _FIELDS = Fields(
     required=(("cause",), ("effect",)),
 )
 _SCHEMA = pl.Schema({name: pl.String() for name in _FIELDS.usual if name != "causal"})
-_FLAGS = dict.fromkeys(("yes", "y", "true", "t", "1", "1.0"), True) | dict.fromkeys(
-    ("no", "n", "false", "f", "0", "0.0"), False
-)
+_YES = ("yes", "y", "true", "t", "1", "1.0")
+_NO = ("no", "n", "false", "f", "0", "0.0")
 
 
 def read_reference(paths: Sequence[Path], columns: Mapping[str, str]) -> Reading:
@@ -59,6 +58,6 @@ def _is_causal(record: Record) -> bool:
     if "causal" not in record.values:
         return True
     flag = record.text("causal") or ""
-    if flag.casefold() not in _FLAGS:
+    if flag.casefold() not in _YES + _NO:
         raise RowError(f'the causal flag is "{flag[:40]}": write yes or no')
-    return _FLAGS[flag.casefold()]
+    return flag.casefold() in _YES

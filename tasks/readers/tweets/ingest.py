@@ -71,7 +71,10 @@ def _sample(database: duckdb.DuckDBPyConnection, every: int, sample: Sample) -> 
     ).fetchall()
     key, order = ("id_number", "posted_at, id_number") if are_numbers else ("tweet_id", _ORDER)
     database.execute(
-        f"CREATE TABLE times AS SELECT {key}, min(posted_at) AS posted_at FROM usable GROUP BY ALL"
+        f"""
+        CREATE TABLE times AS
+        SELECT {key}, min(posted_at) AS posted_at, count(*) AS copies FROM usable GROUP BY ALL
+    """
     )
     if every == 1:
         is_kept = ""
@@ -80,7 +83,7 @@ def _sample(database: duckdb.DuckDBPyConnection, every: int, sample: Sample) -> 
         is_kept = f"WHERE ('0x' || left(md5({key}::VARCHAR), 15))::BIGINT % {every} = 0"
     else:
         is_kept = f"QUALIFY (row_number() OVER (ORDER BY {order}) - 1) % {every} = 0"
-    database.execute(f"CREATE TABLE sampled AS SELECT {key} FROM times {is_kept}")
+    database.execute(f"CREATE TABLE sampled AS SELECT {key}, copies FROM times {is_kept}")
     [counts] = database.sql("SELECT (SELECT count(*) FROM times), (SELECT count(*) FROM sampled)").fetchall()
     database.execute(f"DROP TABLE times; CREATE TABLE corpus AS {query('merge', key=key)}")
     return counts

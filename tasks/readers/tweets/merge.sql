@@ -1,10 +1,10 @@
 -- One row per sampled tweet. Which copy of a tweet counts depends on the copies' content alone:
 -- labels come first, then the fullest text, and a GPS position before a box.
-WITH copies AS (
-    SELECT * FROM usable SEMI JOIN sampled USING ($key)
+WITH picked AS MATERIALIZED (
+    SELECT usable.*, copies FROM usable JOIN sampled USING ($key)
 ),
 
-merged AS (
+repeated AS (
     SELECT
         tweet_id,
         max((labels IS NOT NULL, NOT ends_with(text, '…'), strlen(text), text, labels)) AS wording,
@@ -12,20 +12,23 @@ merged AS (
         max((position_source, latitude, longitude)) FILTER (position_source IS NOT NULL) AS position,
         max(place) AS place,
         bool_or(is_retweet) AS is_retweet
-    FROM copies
+    FROM picked
+    WHERE copies > 1
     GROUP BY tweet_id
+),
+
+-- Grouping texts is slow and takes memory, so tweets that came once go round it.
+merged AS (
+    SELECT tweet_id, text, posted_at, latitude, longitude, position_source, place, is_retweet, labels
+    FROM picked
+    WHERE copies = 1
+    UNION ALL
+    SELECT tweet_id, wording[4], posted_at, position[2], position[3], position[1], place, is_retweet, wording[5]
+    FROM repeated
 )
 
 SELECT
-    tweet_id,
     -- Labels count characters in the text as it stands.
-    CASE WHEN wording[1] THEN wording[4] ELSE unescaped(ltrim(wording[4], ' ')) END AS text,
-    posted_at,
-    position[2] AS latitude,
-    position[3] AS longitude,
-    position[1] AS position_source,
-    place,
-    is_retweet,
-    wording[1] AS labelled,
-    wording[5] AS labels
+    * REPLACE (CASE WHEN labels IS NULL THEN unescaped(ltrim(text, ' ')) ELSE text END AS text),
+    labels IS NOT NULL AS labelled
 FROM merged

@@ -1,11 +1,12 @@
 """The connection on which tweets are read, and its queries."""
 
-from importlib.resources import files
 from itertools import product
 from pathlib import Path
 from string import Template
 
 import duckdb
+from duckdb.func import FunctionNullHandling
+from duckdb.sqltypes import VARCHAR
 
 from ..records import NO_VALUE
 from .labels import checked_labels
@@ -28,7 +29,11 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     # Each thread holds buffers of its own, which cannot spill.
     database.execute(f"SET threads = least(current_setting('threads'), {_MAX_THREADS})")
     database.create_function(
-        "checked_labels", checked_labels, ["VARCHAR"] * 4, "VARCHAR", null_handling="special"
+        "checked_labels",
+        checked_labels,
+        [VARCHAR, VARCHAR, VARCHAR, VARCHAR],
+        VARCHAR,
+        null_handling=FunctionNullHandling.SPECIAL,
     )
     database.execute(query("values", no_value=", ".join(map(literal, NO_VALUE))))
     database.execute(
@@ -55,7 +60,7 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
 
 def query(name: str, **parts: object) -> str:
     """`name.sql`, with SQL in place of each `$part`."""
-    return Template((files(__package__) / f"{name}.sql").read_text(encoding="utf-8")).substitute(parts)
+    return Template(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")).substitute(parts)
 
 
 def literal(text: object) -> str:

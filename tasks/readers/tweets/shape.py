@@ -75,11 +75,15 @@ class Shape:
     def _first(self, field_name: str) -> list[str]:
         if not (found := [self._value(path) for path in self._paths[field_name]]):
             return []
-        cleaning = "nullif({}, '')" if field_name.endswith("text") else "filled({})"
-        values = ", ".join(cleaning.format(value) for _, value in found)
-        # Most fields of most tweets are null, and one test for that is quicker than one for each path.
+        values = [value for _, value in found]
+        # Each step on these is paid millions of times. Only flat exports write "".
+        if field_name in ("tweet_id", "posted_at", "text", "retweeted_text"):
+            is_flat = [len(path) == 1 for path in self._paths[field_name]]
+            return [f"nullif({v}, '')" if flat else v for v, flat in zip(values, is_flat, strict=True)]
+        cleaned = ", ".join(f"filled({value})" for value in values)
+        # The others are mostly null, and one test for that is quicker than one for each path.
         holders = ", ".join(dict.fromkeys(holder for holder, _ in found))
-        return [f"CASE WHEN coalesce({holders}) IS NOT NULL THEN coalesce({values}) END"]
+        return [f"CASE WHEN coalesce({holders}) IS NOT NULL THEN coalesce({cleaned}) END"]
 
     def _value(self, key_path: KeyPath) -> tuple[str, str]:
         """The text column that holds a path, and the path's value."""

@@ -7,7 +7,7 @@ spelled AS (
         *,
         try_cast(tweet_id AS BIGINT) AS stated_number,
         stated_number::VARCHAR = tweet_id AS id_is_digits,
-        CASE WHEN id_is_digits THEN tweet_id ELSE plain_id(tweet_id) END AS stated_id,
+        CASE WHEN NOT id_is_digits OR stated_number IS NULL OR $ids_are_rounded THEN plain_id(tweet_id) END AS stated_id,
         CASE
             WHEN clock IS NOT NULL AND NOT contains(posted_at, ':') AND contains(clock, ':')
                 THEN posted_at || ' ' || clock
@@ -36,7 +36,7 @@ parsed AS (
     SELECT
         *,
         CASE
-            WHEN id_is_digits AND NOT $ids_are_rounded THEN stated_id
+            WHEN id_is_digits AND NOT $ids_are_rounded THEN tweet_id
             WHEN stated_id IS NULL OR is_rounded(stated_id) OR ($ids_are_rounded AND ends_in_zeros(stated_id))
                 THEN nullif(regexp_extract(url, '/status(?:es)?/(\d+)', 1), '')
             ELSE stated_id
@@ -88,13 +88,14 @@ judged AS (
         *,
         CASE
             WHEN fault IS NOT NULL THEN fault
-            WHEN stated_id IS NULL AND id IS NULL AND full_text IS NULL THEN 'not a tweet: it has no id and no text'
-            WHEN stated_id IS NULL AND id IS NULL THEN 'the id is empty'
-            WHEN id IS NULL THEN 'the id ' || stated_id
-                || ' was rounded, as spreadsheets and floats do: export the file again with ids as text'
+            WHEN id IS NULL THEN CASE
+                WHEN stated_id IS NOT NULL THEN 'the id ' || stated_id
+                    || ' was rounded, as spreadsheets and floats do: export the file again with ids as text'
+                WHEN full_text IS NULL THEN 'not a tweet: it has no id and no text'
+                ELSE 'the id is empty'
+            END
             WHEN strlen(id) > $max_id_bytes THEN 'the id is longer than $max_id_bytes bytes'
-            WHEN full_text IS NULL OR (ascii(full_text) <= 32 AND NOT regexp_matches(full_text, '\S'))
-                THEN 'the text is empty'
+            WHEN full_text IS NULL OR (full_text < '!' AND NOT regexp_matches(full_text, '\S')) THEN 'the text is empty'
             WHEN strlen(full_text) > $max_text_bytes THEN 'the text is longer than $max_text_bytes bytes'
             WHEN moment IS NULL AND stated_time IS NULL THEN 'there is no time, and the id holds none'
             WHEN moment IS NULL AND day_first IS NOT NULL

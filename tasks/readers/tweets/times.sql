@@ -11,6 +11,9 @@ CREATE MACRO exact_time(text) AS
         WHEN regexp_full_match(text, '\d{4}-\d\d-\d\d[T ]\d\d?:\d\d:\d\d(\.\d+)?(Z|\+00(:00)?)?')
             THEN try_cast(text AS TIMESTAMP)
         WHEN regexp_full_match(text, '1\d{9}(\.\d+)?') THEN make_timestamp((try_cast(text AS DOUBLE) * 1e6)::BIGINT)
+        -- Spreadsheets count days from the end of 1899.
+        WHEN regexp_full_match(text, '[45]\d{4}\.\d{5,}')
+            THEN make_timestamp(round((try_cast(text AS DOUBLE) - 25569) * 86400)::BIGINT * 1000000)
         WHEN regexp_full_match(text, '1\d{12}(\d{3}|\d{6}|\.0)?')
             THEN make_timestamp(try_cast(rpad(replace(text, '.', ''), 16, '0') AS BIGINT))
         WHEN regexp_full_match(text, '\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)? ?([+-]\d\d(:?\d\d)?|UTC|GMT)')

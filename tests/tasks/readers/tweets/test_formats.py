@@ -137,6 +137,11 @@ def test_rejected_lines_of_json_have_their_causes(save, ingest):
     ]
 
 
+def test_pages_of_several_megabytes_are_still_lines(save, ingest):
+    page = json.dumps({"data": [v2(0, padding="x" * 2_000_000)]})
+    assert ingest(save("pages.json", f"{page}\n{page[:50]}\n")).counts == (1, 0, 0, 1)
+
+
 def cut_short(packed):
     return packed[: len(packed) * 9 // 10]
 
