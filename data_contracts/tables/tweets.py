@@ -119,6 +119,9 @@ TRAINING_CURVES = Table(
         Column("training_loss", "number", "Mean focal loss of the training pairs, with dropout.", minimum=0),
         Column("validation_loss", "number", "Mean focal loss of the validation pairs.", minimum=0),
         _share("validation_auc", "Area under the ROC curve of the validation pairs."),
+        _share(
+            "validation_average_precision", "Area under their precision-recall curve. It picks the epoch."
+        ),
     ),
 )
 

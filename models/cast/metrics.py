@@ -26,7 +26,10 @@ def score(is_causal: np.ndarray, probabilities: np.ndarray, threshold: float) ->
     """Precision, recall and `f1` are those of the causal class."""
     judged = probabilities >= threshold
     precision, recall, f1, _ = precision_recall_fscore_support(
-        is_causal, judged, average="binary", zero_division=0
+        is_causal,
+        judged,
+        average="binary",
+        zero_division=0,  # pyright: ignore[reportArgumentType]
     )
     links = int(is_causal.sum())
     return Scores(

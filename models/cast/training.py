@@ -3,10 +3,11 @@
 import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import torch
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 from torch.optim.swa_utils import AveragedModel
 
 from ...data_contracts.errors import InputError
@@ -33,6 +34,7 @@ class Epoch:
     training_loss: float
     validation_loss: float
     validation_auc: float
+    validation_average_precision: float
 
 
 @dataclass(frozen=True)
@@ -78,21 +80,22 @@ def train(
     network.to(device)
     optimizer = torch.optim.Adam(network.parameters(), settings.learning_rate, fused=True)
     averaged = AveragedModel(network, avg_fn=_recent_average)
+    smoothed = cast(CastNetwork, averaged.module)
 
     curve: list[Epoch] = []
     best: tuple[Epoch, CastNetwork, np.ndarray] | None = None
     for number in range(1, settings.max_epochs + 1):
         training_loss = _train_epoch(network, averaged, optimizer, training, class_weights, settings)
-        logits = pair_logits(averaged.module, validation.graphs, settings)[validation.counted]
+        logits = pair_logits(smoothed, validation.graphs, settings)[validation.counted]
         if not logits.isfinite().all():
             raise InputError(f"Training diverged in epoch {number}. Lower the classifier's learning_rate.")
         losses = focal_loss(logits, torch.from_numpy(truth).to(device), class_weights, settings.focal_gamma)
         probabilities = causal_probabilities(logits)
-        curve.append(
-            Epoch(number, training_loss, losses.mean().item(), float(roc_auc_score(truth, probabilities)))
-        )
-        if best is None or curve[-1].validation_loss < best[0].validation_loss:
-            best = curve[-1], copy.deepcopy(averaged.module), probabilities
+        auc, precision = roc_auc_score(truth, probabilities), average_precision_score(truth, probabilities)
+        curve.append(Epoch(number, training_loss, losses.mean().item(), float(auc), float(precision)))
+        # The paper stops on the loss, which overconfidence raises while the ranking is still improving.
+        if best is None or precision > best[0].validation_average_precision:
+            best = curve[-1], copy.deepcopy(smoothed), probabilities
         last = min(best[0].epoch + settings.patience, settings.max_epochs)
         if on_progress:
             on_progress(number, last)

@@ -170,7 +170,7 @@ def _training(
     step = Step(
         splits.lake,
         "training",
-        version=1,
+        version=2,
         subject=f"classifier {classifier}, seed {seed}",
         inputs={"model": spec.model, "seed": seed, **spec.settings.model_dump()},
         work=_work(
