@@ -101,9 +101,7 @@ def in_new_process(work, *arguments):
 
 
 def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tweets", type=int, default=8_350_000, help="distinct tweets to generate")
     parser.add_argument("--folder", help="where the scratch files go")
     options = parser.parse_args()
@@ -116,9 +114,7 @@ def main():
             folder = Path(scratch) / work.__name__
             folder.mkdir()
             figures.append(in_new_process(work, file, folder))
-            kept.append(
-                set(duckdb.read_parquet(str(folder / "tweets.parquet")).select("tweet_id").fetchall())
-            )
+            kept.append(set(duckdb.read_parquet(str(folder / "tweets.parquet")).select("tweet_id").fetchall()))
             wall, cpu, peak = figures[-1]
             print(f"{work.__name__:<7}{len(kept[-1]):>9,} kept {wall:6.1f} s {cpu:6.1f} CPU s {peak:5.2f} GB")
     (bare_wall, bare_cpu, _), (wall, cpu, peak) = figures

@@ -18,12 +18,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if options.command is None:
         parser.print_help(sys.stderr)
         return 2
-    # Schedulers stop a job with SIGTERM, which should clean up as Ctrl-C does.
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Schedulers stop a job with SIGTERM, and a script's background jobs inherit a SIGINT that is ignored.
+    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         return _run(options)
     finally:
-        signal.signal(signal.SIGTERM, handler)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
 
 
 def _run(options: argparse.Namespace) -> int:
@@ -31,9 +32,7 @@ def _run(options: argparse.Namespace) -> int:
 
     try:
         # Imported on demand, so that no command waits for another's libraries.
-        return importlib.import_module(f".commands.{options.command.replace('-', '_')}", __package__).run(
-            options
-        )
+        return importlib.import_module(f".commands.{options.command.replace('-', '_')}", __package__).run(options)
     except KnockonError as error:
         complain(str(error))
         return error.exit_status
@@ -42,9 +41,7 @@ def _run(options: argparse.Namespace) -> int:
         return 0
     except OSError as error:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT) or os.strerror(errno.ENOSPC) in str(error)
-        complain(
-            f"{error}. {'Free some space' if full else 'Mend that'} and try again; finished work is kept."
-        )
+        complain(f"{error}. {'Free some space' if full else 'Mend that'} and try again; finished work is kept.")
         return 1
     except KeyboardInterrupt:
         complain("Interrupted. Finished work is kept, and the next run goes on from there.")

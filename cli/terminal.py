@@ -56,9 +56,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: st
         say(f"\n{title}", "bold")
     console().print(table)
     if len(shown) > MAX_TABLE_ROWS:
-        console(stderr=True).print(
-            f"These are the first {MAX_TABLE_ROWS:,} rows. --format csv gives them all."
-        )
+        console(stderr=True).print(f"These are the first {MAX_TABLE_ROWS:,} rows. --format csv gives them all.")
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str) -> None:
@@ -101,9 +99,7 @@ def _csv_value(value: Any) -> Any:
 
 def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     # A join may repeat a name, and a JSON object would keep only the last value.
-    names = [
-        f"{name}_{seen}" if (seen := columns[:i].count(name)) else name for i, name in enumerate(columns)
-    ]
+    names = [f"{name}_{seen}" if (seen := columns[:i].count(name)) else name for i, name in enumerate(columns)]
     sys.stdout.write("[")
     for number, row in enumerate(rows):
         sys.stdout.write(f"{',' if number else ''}\n{_json(dict(zip(names, row, strict=True)))}")

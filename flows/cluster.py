@@ -35,6 +35,13 @@ def scheduler_address(compute: Compute) -> Iterator[str]:
         "cls": Scheduler,
         "options": {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"},
     }
-    config = {"distributed.worker.profile.enabled": False, "distributed.scheduler.worker-ttl": None}
+    config = {
+        # Dask's watch on itself takes a tenth of a core for each process.
+        "distributed.worker.profile.enabled": False,
+        "distributed.admin.tick.interval": "1s",
+        "distributed.admin.system-monitor.interval": "5s",
+        # A nanny notices a dead worker, so a silent one is only busy.
+        "distributed.scheduler.worker-ttl": None,
+    }
     with dask.config.set(config), SpecCluster(workers, scheduler) as cluster:
         yield cluster.scheduler_address

@@ -7,7 +7,7 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
 import dask
@@ -26,6 +26,7 @@ from .worker import make_each, run_job
 
 T = TypeVar("T")
 _WAIT_FOR_WORKERS_SECONDS = 120
+_CHECK_ON_WORKERS_SECONDS = 5
 
 
 @dataclass(frozen=True)
@@ -50,14 +51,9 @@ class Dispatcher:
         self._topic = f"knockon-{uuid.uuid4().hex}"
         self._shares: dict[int, tuple[str, float]] = {}
         self._submitted = 0
-        try:
-            self._client = runner.client
-            self._client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)
-        except OSError as error:
-            raise KnockonError(
-                f"The Dask scheduler at {runner.address} cannot be used ({error}). "
-                "Start it and its workers, or remove scheduler from [compute]."
-            ) from None
+        self._runner = runner
+        self._wait_for_workers()
+        self._client = runner.client
         self._client.subscribe_topic(self._topic, self._on_event)
         self._workers = [
             _Worker(info["name"], info["host"], int(info["resources"].get(GPU, 0)))
@@ -110,13 +106,30 @@ class Dispatcher:
                 for worker in self._model_workers():
                     if waiting and worker not in busy and worker.gpus >= waiting[0][1].gpus:
                         start(*waiting.pop(0), worker)
-                number = finished.get()
+                number = self._next(finished)
                 results.append(_result(running.pop(number)[0]))
                 self._advance(number, 1.0)
         finally:
             for future, _ in running.values():
                 future.wrapped_future.release()
         return results
+
+    def _next(self, finished: SimpleQueue[int]) -> int:
+        """With no timeout, this would miss Ctrl-C, and wait for ever on a cluster that has lost its workers."""
+        while True:
+            try:
+                return finished.get(timeout=_CHECK_ON_WORKERS_SECONDS)
+            except Empty:
+                self._wait_for_workers()
+
+    def _wait_for_workers(self) -> None:
+        try:
+            self._runner.client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)
+        except OSError as error:
+            raise KnockonError(
+                f"The Dask scheduler at {self._runner.address} cannot be used ({error}). "
+                "Start it and its workers, or remove scheduler from [compute]."
+            ) from None
 
     def _submit(self, number: int, job: Job[T], worker: _Worker | None = None) -> PrefectDaskFuture[T]:
         placement: dict[str, Any] = {}
@@ -134,12 +147,8 @@ class Dispatcher:
 
     def _check_workers(self, root: Path) -> None:
         if blind := [address for address, sees in self._client.run(root.is_dir).items() if not sees]:
-            raise InputError(
-                f"The worker at {blind[0]} cannot see {root}. Mount the workspace there at that path."
-            )
-        if not users_server() and set(self._client.run(socket.gethostname).values()) != {
-            socket.gethostname()
-        }:
+            raise InputError(f"The worker at {blind[0]} cannot see {root}. Mount the workspace there at that path.")
+        if not users_server() and set(self._client.run(socket.gethostname).values()) != {socket.gethostname()}:
             raise InputError(
                 "Workers on other machines cannot reach this run's own Prefect server. "
                 "Start one that they can reach, and set PREFECT_API_URL to it."

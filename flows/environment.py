@@ -1,5 +1,6 @@
 """Defaults for the libraries that read the environment when imported. A user's own settings win."""
 
+import gc
 import os
 
 _DEFAULTS = {
@@ -22,3 +23,5 @@ _DEFAULTS = {
 def set_library_defaults() -> None:
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
+    # With so many modules loaded, collecting at Python's default of 700 slows imports and every request.
+    gc.set_threshold(50_000)

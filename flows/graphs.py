@@ -41,9 +41,7 @@ def ask_models(plan: Plan, run_id: str, workers: Dispatcher) -> None:
 
     if budget.is_set:  # one shard at a time, so that each knows what is left
         whole = replace(capacity, workers=1, machines=1, gpus=(most_gpus,))
-        rounds = [
-            [shard] for shards in shard_rounds(plan.missing_drafts(), models, whole) for shard in shards
-        ]
+        rounds = [[shard] for shards in shard_rounds(plan.missing_drafts(), models, whole) for shard in shards]
     else:
         rounds = shard_rounds(plan.missing_drafts(), models, capacity)
     results = [failures for shards in rounds for failures in workers.run([job(shard) for shard in shards])]

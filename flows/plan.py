@@ -53,9 +53,7 @@ class Plan:
 
     @property
     def steps(self) -> list[Step]:
-        stages = [
-            getattr(half, stage.name) for half in (self.graph_steps, self.cast) for stage in fields(half)
-        ]
+        stages = [getattr(half, stage.name) for half in (self.graph_steps, self.cast) for stage in fields(half)]
         return [
             *(source.step for source in self.graphs.sources),
             *(step for steps in stages for step in steps),
@@ -66,15 +64,11 @@ class Plan:
 
     def missing_drafts(self) -> list[Question]:
         stored = batch_index(self.workspace.lake, drafts.STAGE)
-        return [
-            q for key, q in self.graphs.questions.items() if key not in stored and key not in self.failures
-        ]
+        return [q for key, q in self.graphs.questions.items() if key not in stored and key not in self.failures]
 
     def missing_graphs(self) -> list[Recipe]:
         stored = batch_index(self.workspace.lake, GRAPHS_STAGE)
-        recipes = {
-            r.key: r for r in self._recipes() if r.key not in stored and not failure_of(r, self.failures)
-        }
+        recipes = {r.key: r for r in self._recipes() if r.key not in stored and not failure_of(r, self.failures)}
         return list(recipes.values())
 
     def draft_index(self) -> dict[str, Path]:

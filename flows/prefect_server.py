@@ -33,8 +33,7 @@ def users_server() -> str | None:
 def prefect_server() -> Iterator[None]:
     """Prefect's settings point at the server inside this context, and tasks carry them to the workers."""
     if url := users_server():
-        with _using({"PREFECT_API_URL": url}):
-            _require_answer(url)
+        with pointing_at(url):
             yield
         return
     with (
@@ -59,6 +58,14 @@ def prefect_server() -> Iterator[None]:
             if not is_migrated:
                 _keep_copy(database, migrated)
             yield
+
+
+@contextmanager
+def pointing_at(url: str, check: bool = True) -> Iterator[None]:
+    with _using({"PREFECT_API_URL": url}):
+        if check:
+            _require_answer(url)
+        yield
 
 
 @contextmanager
@@ -88,16 +95,12 @@ def _serving(listener: socket.socket) -> Iterator[None]:
     server = uvicorn.Server(
         uvicorn.Config(create_app(ephemeral=True, final=True), log_config=None, log_level="critical")
     )
-    thread = threading.Thread(
-        target=contextvars.copy_context().run, args=(server.run, [listener]), daemon=True
-    )
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(server.run, [listener]), daemon=True)
     thread.start()
     try:
         while not server.started:
             if not thread.is_alive():
-                raise KnockonError(
-                    "Prefect's server did not start. Start one yourself and set PREFECT_API_URL."
-                )
+                raise KnockonError("Prefect's server did not start. Start one yourself and set PREFECT_API_URL.")
             time.sleep(0.02)
         yield
     finally:

@@ -1,8 +1,9 @@
 """Reads an experiment file, and words whatever is wrong with it."""
 
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -11,15 +12,19 @@ from ..data_contracts.errors import InputError
 from ..data_contracts.experiment.experiment import Experiment, suggestion
 
 MAX_FILE_BYTES = 10_000_000
+S = TypeVar("S", bound=BaseModel)
 
 
 def read_experiment(path: Path) -> Experiment:
+    return validated(Experiment, {"name": path.stem, **_read_toml(path)}, str(path), path.resolve().parent)
+
+
+def validated(schema: type[S], values: Mapping[str, Any], origin: str, folder: Path = Path()) -> S:
+    """Paths in `values` are relative to `folder`, and each line of an error starts with `origin`."""
     try:
-        return Experiment.model_validate(
-            {"name": path.stem, **_read_toml(path)}, context={"folder": path.resolve().parent}
-        )
+        return schema.model_validate(values, context={"folder": folder})
     except ValidationError as error:
-        raise InputError("\n".join(f"{path}: {line}" for line in describe(error, Experiment))) from None
+        raise InputError("\n".join(f"{origin}: {line}" for line in _describe(error, schema))) from None
 
 
 def _read_toml(path: Path) -> dict[str, Any]:
@@ -39,7 +44,7 @@ def _read_toml(path: Path) -> dict[str, Any]:
         ) from None
 
 
-def describe(error: ValidationError, schema: type[BaseModel]) -> list[str]:
+def _describe(error: ValidationError, schema: type[BaseModel]) -> list[str]:
     """One line for each mistake: its place, and what to write instead."""
     problems = error.errors()
     # A list whose only item is wrong is also reported as too short.
@@ -76,11 +81,7 @@ def _keys_at(location: tuple[int | str, ...], schema: type[BaseModel]) -> list[s
         if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
             next(parts, None)  # a section's name or number
         schema = next(
-            (
-                t
-                for t in (annotation, *get_args(annotation))
-                if isinstance(t, type) and issubclass(t, BaseModel)
-            ),
+            (t for t in (annotation, *get_args(annotation)) if isinstance(t, type) and issubclass(t, BaseModel)),
             schema,
         )
     return list(schema.model_fields)

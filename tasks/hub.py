@@ -9,6 +9,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from platformdirs import user_cache_path
+
 from ..data_contracts.errors import InputError, KnockonError
 from .storage.atomic import write_text
 from .storage.fingerprint import file_fingerprint, fingerprint
@@ -139,8 +141,7 @@ def _explained(name: str, revision: str | None) -> Iterator[None]:
         yield
     except errors.HFValidationError as error:
         raise InputError(
-            f"The model {name!r} is neither a folder nor a Hugging Face id such as 'owner/model'. "
-            "Check its name."
+            f"The model {name!r} is neither a folder nor a Hugging Face id such as 'owner/model'. Check its name."
         ) from error
     except errors.RevisionNotFoundError as error:
         raise InputError(
@@ -200,8 +201,7 @@ def _remembered_fingerprint(file: Path) -> str:
     if status.st_size < _REMEMBER_FROM_BYTES or time.time() - status.st_ctime < _CLOCK_TICK_SECONDS:
         return file_fingerprint(file)
     state = (str(file.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    note = cache / "knockon" / "fingerprints" / fingerprint(*state)
+    note = user_cache_path("knockon") / "fingerprints" / fingerprint(*state)
     with suppress(OSError):
         return note.read_text()
     content = file_fingerprint(file)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Advance:
-    done: int
+    done: float
     total: int
 
 
@@ -25,7 +25,7 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def report_progress(done: int, total: int) -> None:
+def report_progress(done: float, total: int) -> None:
     if listener := _listener.get():
         listener(Advance(done, total))
 

@@ -76,6 +76,8 @@ def dask_service(folder, env):
         "plain": [*worker, "--name", "plain"],
         "gpu": [*worker, "--name", "gpu", "--resources", f"GPU={STAND_IN_GPUS}"],
     }
+    # Idle workers would otherwise take a tenth of a core each from the other tests.
+    env = env | {"DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "false", "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "1s"}
     with ExitStack() as stack:
         for name, command in commands.items():
             stack.enter_context(service(command, folder / f"{name}.log", env))

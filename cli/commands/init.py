@@ -10,9 +10,7 @@ from ..terminal import say
 def run(options: argparse.Namespace) -> int:
     experiment = options.folder / "experiment.toml"
     copies = {experiment: STARTER} | {
-        options.folder / "data" / file.name: file
-        for file in (EXAMPLE.parent / "data").iterdir()
-        if file.is_file()
+        options.folder / "data" / file.name: file for file in (EXAMPLE.parent / "data").iterdir() if file.is_file()
     }
     if taken := [path for path in copies if path.exists()]:
         raise InputError(f"{taken[0]} exists already, and nothing was written. Name another folder.")

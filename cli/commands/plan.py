@@ -27,9 +27,7 @@ def run(options: argparse.Namespace) -> int:
     else:
         print_table(_COLUMNS, _folded(pending))
         calls = sum(work.calls for work in pending)
-        say(
-            f"\nAbout {calls:,} new LLM call{'s' * (calls != 1)}." if calls else "\nNo new LLM calls.", "bold"
-        )
+        say(f"\nAbout {calls:,} new LLM call{'s' * (calls != 1)}." if calls else "\nNo new LLM calls.", "bold")
         if experiment.budget.calls is not None and calls > experiment.budget.calls:
             say(f"The budget allows {experiment.budget.calls:,} a run.")
     return 0

@@ -19,8 +19,6 @@ def run(options: argparse.Namespace) -> int:
         print_table(answer.columns, answer.rows, title)
     say(f"\n{closing_line(record)}", "bold")
     if options.experiment is None:
-        say(
-            "The example's pairs, reference and tweets are invented. `knockon init` starts an experiment of your own."
-        )
+        say("The example's pairs, reference and tweets are invented. `knockon init` starts an experiment of your own.")
     say(f'Results are in {workspace.database}. Try: knockon sql "SHOW TABLES"')
     return 0 if record.status == "succeeded" else 1

@@ -64,9 +64,7 @@ class MethodSettings(Section):
 
     def relevant(self) -> dict[str, Any]:
         """The settings that change this method's draft, apart from the prompts, which have their own hash."""
-        return self.model_dump(
-            mode="json", include=_SAMPLING | _SEARCH if self.method == "mcts" else _SAMPLING
-        )
+        return self.model_dump(mode="json", include=_SAMPLING | _SEARCH if self.method == "mcts" else _SAMPLING)
 
     @model_validator(mode="after")
     def _check_prompts(self) -> Self:

@@ -4,13 +4,12 @@ import json
 import re
 import shlex
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
-from .section import Files, Names, Section, base_folder
+from .section import Files, Names, Section, folder_or_id
 
 Kind = Literal["recorded", "server", "vllm", "embedded"]
 
@@ -57,15 +56,6 @@ def _nested_keys(value: Any) -> Iterator[str]:
     if isinstance(value, list):
         for item in value:
             yield from _nested_keys(item)
-
-
-def _folder_or_id(name: str, info: ValidationInfo) -> str:
-    folder = base_folder(info) / Path(name).expanduser()
-    if folder.is_dir():
-        return str(folder.resolve())
-    if name.startswith((".", "/", "~")):
-        raise ValueError(f"no folder at {folder}. Correct the path; it is relative to the experiment file")
-    return name
 
 
 class ModelSpec(Section):
@@ -135,12 +125,12 @@ class ModelSpec(Section):
     def _resolve_name(cls, name: str | None, info: ValidationInfo) -> str | None:
         # A server's name for its model may look like a path, and a refused `url` is absent from the data.
         is_local = info.data.get("url", "refused") is None
-        return _folder_or_id(name, info) if name and is_local else name
+        return folder_or_id(name, info) if name and is_local else name
 
     @field_validator("tokenizer")
     @classmethod
     def _resolve_tokenizer(cls, name: str | None, info: ValidationInfo) -> str | None:
-        return name and _folder_or_id(name, info)
+        return name and folder_or_id(name, info)
 
     @field_validator("api_key_env")
     @classmethod
@@ -203,9 +193,7 @@ class ModelSpec(Section):
         for key, field in type(self).model_fields.items():
             if key not in allowed and getattr(self, key) != field.get_default(call_default_factory=True):
                 homes = " or ".join(kind for kind, keys in _KINDS.values() if key in keys)
-                raise ValueError(
-                    f"`{key}` belongs to {homes}, and this is {this_kind}. Remove one or the other"
-                )
+                raise ValueError(f"`{key}` belongs to {homes}, and this is {this_kind}. Remove one or the other")
         if self.name is None and not self.chains:
             raise ValueError("give `name`, the model's id, or `chains`, files of recorded chains")
         if both := sorted(set(self.omit) & set(self.extra)):

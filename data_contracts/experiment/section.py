@@ -11,9 +11,19 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-def base_folder(info: ValidationInfo) -> Path:
+def _base_folder(info: ValidationInfo) -> Path:
     """The experiment file's folder, to which its paths are relative."""
     return Path((info.context or {}).get("folder", "."))
+
+
+def folder_or_id(name: str, info: ValidationInfo) -> str:
+    """A model's local folder as an absolute path, or its hub id as it stands."""
+    folder = _base_folder(info) / Path(name).expanduser()
+    if folder.is_dir():
+        return str(folder.resolve())
+    if name.startswith((".", "/", "~")):
+        raise ValueError(f"no folder at {folder}. Correct the path; it is relative to the experiment file")
+    return name
 
 
 def _find_files(value: Any, info: ValidationInfo) -> tuple[Path, ...]:
@@ -22,15 +32,15 @@ def _find_files(value: Any, info: ValidationInfo) -> tuple[Path, ...]:
         raise ValueError("give a path, a glob or a list of them, in quotes")
     found: dict[Path, None] = {}
     for pattern in patterns:
-        path = base_folder(info) / Path(pattern).expanduser()
+        path = _base_folder(info) / Path(pattern).expanduser()
         if path.is_dir():
             matches = [p for p in path.rglob("*") if not _is_hidden(p.relative_to(path))]
         elif path.exists():
             matches = [path]
         else:
             # Only the pattern is a glob: the folder's own name may hold brackets.
-            names = glob.glob(str(Path(pattern).expanduser()), root_dir=base_folder(info), recursive=True)  # noqa: PTH207
-            matches = [base_folder(info) / name for name in names]
+            names = glob.glob(str(Path(pattern).expanduser()), root_dir=_base_folder(info), recursive=True)  # noqa: PTH207
+            matches = [_base_folder(info) / name for name in names]
         files = sorted(match.resolve() for match in matches if match.is_file())
         if not files:
             raise ValueError(f"no file at {path}. Correct the path; it is relative to the experiment file")
@@ -44,9 +54,7 @@ def _is_hidden(path: Path) -> bool:
 
 
 Files = Annotated[tuple[Path, ...], BeforeValidator(_find_files)]
-Names = Annotated[
-    tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 
 
 class Source(Section):

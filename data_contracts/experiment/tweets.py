@@ -1,11 +1,10 @@
 """The `[corpora.NAME]` and `[classifiers.NAME]` sections."""
 
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from .section import Names, Section, Source, base_folder
+from .section import Names, Section, Source, folder_or_id
 
 
 class CorpusSpec(Source):
@@ -55,14 +54,7 @@ class ClassifierSpec(CastSettings):
     @field_validator("encoder")
     @classmethod
     def _find_local_folder(cls, name: str, info: ValidationInfo) -> str:
-        folder = base_folder(info) / Path(name).expanduser()
-        if folder.is_dir():
-            return str(folder.resolve())
-        if name.startswith((".", "/", "~")):
-            raise ValueError(
-                f"no folder at {folder}. Correct the path; it is relative to the experiment file"
-            )
-        return name
+        return folder_or_id(name, info)
 
     @field_validator("train", "test", "score", "seeds")
     @classmethod

@@ -7,9 +7,7 @@ from ..table import Column, Table
 SETUP_ID = Column("setup_id", "text", "The way in which the graph was built; see setups.")
 GRAPH_ID = Column("graph_id", "text", "One set-up's graph of one pair.")
 DATASET = Column("dataset", "text", "The name of the [pairs] section.")
-PAIR_ID = Column(
-    "pair_id", "text", "The file's own id or, where it has none, a hash of the cause and effect."
-)
+PAIR_ID = Column("pair_id", "text", "The file's own id or, where it has none, a hash of the cause and effect.")
 METHOD = Column("method", "text", "end_to_end, chains or mcts.", one_of=("end_to_end", "chains", "mcts"))
 MODEL = Column("model", "text", "The model's or the crowd's name in the experiment file.")
 MODE = Column("mode", "text", "clean (faults repaired) or paper (as published).", one_of=("clean", "paper"))
@@ -27,9 +25,7 @@ CALL_ID = Column("call_id", "text", "A hash of the model's identity and the requ
 SETUP_COLUMNS = (SETUP_ID, DATASET, METHOD, MODEL, MODE)
 GRAPH_COLUMNS = (GRAPH_ID, *SETUP_COLUMNS, PAIR_ID)
 
-PAIRS = Table(
-    "pairs", "One row per input pair.", ("dataset", "pair_id"), (DATASET, PAIR_ID, CAUSE, EFFECT, POLARITY)
-)
+PAIRS = Table("pairs", "One row per input pair.", ("dataset", "pair_id"), (DATASET, PAIR_ID, CAUSE, EFFECT, POLARITY))
 
 SETUPS = Table(
     "setups",
@@ -48,12 +44,8 @@ SETUPS = Table(
             "The members' revisions, joined by ' + ': a hub commit, a hash of files, or a server's revision key.",
             nullable=True,
         ),
-        Column(
-            "model_key", "text", "A hash of the members' identities, which changes when any of them does."
-        ),
-        Column(
-            "source", "text", "recorded, live, or mixed in a crowd.", one_of=("recorded", "live", "mixed")
-        ),
+        Column("model_key", "text", "A hash of the members' identities, which changes when any of them does."),
+        Column("source", "text", "recorded, live, or mixed in a crowd.", one_of=("recorded", "live", "mixed")),
         Column(
             "crowd",
             "text",
@@ -94,9 +86,8 @@ LLM_CALLS = Table(
         Column("prompt_tokens", "integer", "Tokens in.", nullable=True, minimum=0),
         Column("completion_tokens", "integer", "Tokens out.", nullable=True, minimum=0),
         Column("latency_seconds", "number", "Time from asking to the reply.", minimum=0),
-        Column(
-            "bans_applied", "boolean", "Whether token bans were applied; null with no bans.", nullable=True
-        ),
+        Column("bans_applied", "boolean", "Whether token bans were applied; null with no bans.", nullable=True),
+        Column("adjustments", "text", "What was changed in the request because the server refused it.", nullable=True),
     ),
 )
 

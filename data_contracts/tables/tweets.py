@@ -4,9 +4,7 @@ from ..table import Column, Table
 
 CORPUS = Column("corpus", "text", "The corpus's name in the experiment file.")
 TWEET_ID = Column("tweet_id", "text", "The tweet's id, as text: a number would round it.")
-CLASSIFIER_ID = Column(
-    "classifier_id", "text", "One trained model: its name and the start of its fingerprint."
-)
+CLASSIFIER_ID = Column("classifier_id", "text", "One trained model: its name and the start of its fingerprint.")
 CLASSIFIER = Column("classifier", "text", "The classifier's name in the experiment file.")
 SPLIT = Column(
     "split",
@@ -119,9 +117,7 @@ TRAINING_CURVES = Table(
         Column("training_loss", "number", "Mean focal loss of the training pairs, with dropout.", minimum=0),
         Column("validation_loss", "number", "Mean focal loss of the validation pairs.", minimum=0),
         _share("validation_auc", "Area under the ROC curve of the validation pairs."),
-        _share(
-            "validation_average_precision", "Area under their precision-recall curve. It picks the epoch."
-        ),
+        _share("validation_average_precision", "Area under their precision-recall curve. It picks the epoch."),
     ),
 )
 
@@ -167,9 +163,7 @@ CAUSAL_LINKS = Table(
         Column("effect", "text", "The effect's trigger."),
         _share("probability", "The model's score that the cause brought the effect about. Not calibrated."),
         Column("is_causal", "boolean", "Whether the probability reaches the classifier's threshold."),
-        Column(
-            "labelled_causal", "boolean", "What the labels say; null in a tweet with none.", nullable=True
-        ),
+        Column("labelled_causal", "boolean", "What the labels say; null in a tweet with none.", nullable=True),
     ),
 )
 

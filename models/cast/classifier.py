@@ -87,9 +87,7 @@ def pair_logits(network: CastNetwork, graphs: Iterable[WindowGraph], settings: C
     """Logits [pairs, 2] for the graphs' candidates, without dropout."""
     network.eval()
     groups = group_by_edges(graphs, settings.batch_edges)
-    return torch.cat(
-        [network(collate(group, settings.trigger_weight, network.centre.device)) for group in groups]
-    )
+    return torch.cat([network(collate(group, settings.trigger_weight, network.centre.device)) for group in groups])
 
 
 def causal_probabilities(logits: torch.Tensor) -> np.ndarray:

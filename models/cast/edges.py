@@ -21,9 +21,7 @@ def same_tweet_edges(tweets: np.ndarray) -> np.ndarray:
     return np.stack([sources, targets])[:, sources != targets]
 
 
-def semantic_edges(
-    tweets: np.ndarray, vectors: torch.Tensor, neighbours: int, min_similarity: float
-) -> np.ndarray:
+def semantic_edges(tweets: np.ndarray, vectors: torch.Tensor, neighbours: int, min_similarity: float) -> np.ndarray:
     """From the events with the highest cosine similarity."""
     unit = torch.nn.functional.normalize(vectors, dim=1)
     return _best(tweets, unit @ unit.T, neighbours, min_similarity)

@@ -106,9 +106,7 @@ class Encoder:
             attention_mask=torch.as_tensor(mask, device=self._device),
         ).last_hidden_state
 
-        triggers = [
-            (i, row, positions) for i, piece in enumerate(pieces) for row, positions in piece.triggers
-        ]
+        triggers = [(i, row, positions) for i, piece in enumerate(pieces) for row, positions in piece.triggers]
         tokens = [i * length + position for i, _, positions in triggers for position in positions]
         starts = np.cumsum([0, *(len(positions) for _, _, positions in triggers)])[:-1]
         means = torch.nn.functional.embedding_bag(

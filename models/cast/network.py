@@ -43,9 +43,7 @@ class CastNetwork(nn.Module):
             GATConv(hidden, hidden // heads, heads=heads, dropout=settings.dropout) for _ in range(LAYERS)
         )
         self.dropout = nn.Dropout(settings.dropout)
-        self.classify = nn.Sequential(
-            nn.Linear(2 * hidden, hidden), nn.ReLU(), self.dropout, nn.Linear(hidden, 2)
-        )
+        self.classify = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.ReLU(), self.dropout, nn.Linear(hidden, 2))
 
     def forward(self, batch: Batch) -> torch.Tensor:
         vectors = self.dropout((batch.vectors - self.centre) / self.spread)

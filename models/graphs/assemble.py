@@ -12,9 +12,7 @@ from .wording import event_key
 _DISAGREEMENT = "too few members agree"
 
 
-def assemble(
-    pair: Pair, drafts: Sequence[Draft], method: Method, mode: Mode, min_agreement: int = 1
-) -> Graph:
+def assemble(pair: Pair, drafts: Sequence[Draft], method: Method, mode: Mode, min_agreement: int = 1) -> Graph:
     """One model's graph from its draft, or a post-hoc crowd's from the drafts of its members."""
     chains = tuple(chain for draft in drafts for chain in draft.chains)
     if all(len(chain.events) < 2 for chain in chains):
@@ -71,6 +69,4 @@ def _anchor_edges(anchors: Sequence[Anchor], stated: Sequence[Edge], min_agreeme
         members.setdefault((anchor.cause, anchor.effect), set()).add(anchor.model)
     for edge in stated:
         members.pop((edge.cause, edge.effect), None)
-    return [
-        Edge(*link, "anchor", (), 0, (), ()) for link, who in members.items() if len(who) >= min_agreement
-    ]
+    return [Edge(*link, "anchor", (), 0, (), ()) for link, who in members.items() if len(who) >= min_agreement]

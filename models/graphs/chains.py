@@ -7,9 +7,7 @@ from .prompts import single_pass_request
 from .replies import problem_of, read_chains
 
 
-async def discover_chains(
-    pair: Pair, model: str, generate: Generate, settings: MethodSettings, seed: int
-) -> Draft:
+async def discover_chains(pair: Pair, model: str, generate: Generate, settings: MethodSettings, seed: int) -> Draft:
     """C = φ_chain(cause, effect): every chain in one reply."""
     reply = await generate(single_pass_request(pair, settings, seed))
     chains = tuple(

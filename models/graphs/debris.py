@@ -13,9 +13,7 @@ MAX_EVENT_CHARACTERS = 400
 
 # An arrow within brackets is part of the event, as in "carbonation (CO2 → H2CO3)".
 ARROW = re.compile(r"(?:[-–—=]{1,4}>|[→⟶➔➜➝➡⇒⟹]\ufe0f?|\$?\\(?:rightarrow|to)\b\$?)(?![^()\n]{0,80}\))")
-LIST_MARK = re.compile(
-    r"^(?:[-*•–—+·▪]\s+|•|\(?\d{1,2}\)\s*|\d{1,2}\.(?:\s+|$|(?=[A-Z][a-z]))|\(?[a-h]\)\s+)"
-)
+LIST_MARK = re.compile(r"^(?:[-*•–—+·▪]\s+|•|\(?\d{1,2}\)\s*|\d{1,2}\.(?:\s+|$|(?=[A-Z][a-z]))|\(?[a-h]\)\s+)")
 
 _TOKEN = re.compile(
     r"<[|｜][^<>]{0,40}[|｜]>|</?s>|\[/?INST\]|</?(?:br|p|li|ul|ol|b|i|eos|answer|(?:start|end)_of_turn)\s?/?>"

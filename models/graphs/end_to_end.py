@@ -8,9 +8,7 @@ from .prompts import single_pass_request
 from .replies import is_cut_off, problem_of
 
 
-async def generate_graph(
-    pair: Pair, model: str, generate: Generate, settings: MethodSettings, seed: int
-) -> Draft:
+async def generate_graph(pair: Pair, model: str, generate: Generate, settings: MethodSettings, seed: int) -> Draft:
     """G = φ_graph(cause, effect): the whole adjacency list in one reply."""
     reply = await generate(single_pass_request(pair, settings, seed))
     finished = not is_cut_off(reply)

@@ -42,12 +42,8 @@ class Walk:
 class Search:
     """One pair's search. With several models, each iteration is given to one drawn from the seed."""
 
-    def __init__(
-        self, pair: Pair, models: Mapping[str, Generate], settings: MethodSettings, seed: int
-    ) -> None:
-        self.graph = SearchGraph(
-            pair, settings.merge_threshold, keep_contrasts_apart=settings.mode == "clean"
-        )
+    def __init__(self, pair: Pair, models: Mapping[str, Generate], settings: MethodSettings, seed: int) -> None:
+        self.graph = SearchGraph(pair, settings.merge_threshold, keep_contrasts_apart=settings.mode == "clean")
         self._pair, self._models, self._settings, self._seed = pair, models, settings, seed
         self._prompt = resolve(settings)
         self._problems: Counter[str] = Counter()
@@ -81,17 +77,13 @@ class Search:
             return False
         # A node gets one try, or a model with nothing to add would hold the search there. Only a cause
         # with no intermediate event yet is tried again, as the search has nowhere else to go.
-        return not node.expanded or (
-            node is self.graph.root and node.children.keys() <= {self.graph.terminal}
-        )
+        return not node.expanded or (node is self.graph.root and node.children.keys() <= {self.graph.terminal})
 
     async def _expand(self, path: list[Node], iteration: int) -> list[Walk]:
         """Step 2: gives the path's last node its J children, in turn, since each bans its elders' tokens."""
         node = path[-1]
         node.expanded = True
-        model = list(self._models)[
-            request_seed(self._seed, self._pair, "member", iteration) % len(self._models)
-        ]
+        model = list(self._models)[request_seed(self._seed, self._pair, "member", iteration) % len(self._models)]
         statements = [parent.children[child] for parent, child in pairwise(path)]
         walks: list[Walk] = []
         for child in range(len(node.children), self._settings.children):
@@ -114,9 +106,7 @@ class Search:
         waiting = walks
         for attempt in range(1 + self._settings.retries):
             replies = await self._ask_all(waiting, attempt)
-            waiting = [
-                walk for walk, reply in zip(waiting, replies, strict=True) if not self._take(walk, reply)
-            ]
+            waiting = [walk for walk, reply in zip(waiting, replies, strict=True) if not self._take(walk, reply)]
         return [walk for walk in walks if walk not in waiting]
 
     async def _ask_all(self, walks: Sequence[Walk], attempt: int) -> list[Reply]:

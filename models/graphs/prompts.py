@@ -20,9 +20,7 @@ class Prompt:
     retry: str = ""
     guidance: str = ""
 
-    def messages(
-        self, pair: Pair, path: Sequence[str] = (), avoid: Sequence[str] = ()
-    ) -> tuple[Message, ...]:
+    def messages(self, pair: Pair, path: Sequence[str] = (), avoid: Sequence[str] = ()) -> tuple[Message, ...]:
         """The conversation that asks about `pair`; `path` and `avoid` are for a step of MCTS."""
         turns = [Message("system", self._fill(self.system, pair, path))] if self.system else []
         for example in self.examples:
@@ -113,9 +111,7 @@ _DEFAULTS: dict[Method, Prompt] = {
                 reply=f"{END_MARKER} higher prices",
             ),
             Example(cause="night shifts", effect="road accidents", reply="lack of sleep"),
-            Example(
-                cause="night shifts", effect="road accidents", path=("lack of sleep",), reply="slow reactions"
-            ),
+            Example(cause="night shifts", effect="road accidents", path=("lack of sleep",), reply="slow reactions"),
             Example(
                 cause="night shifts",
                 effect="road accidents",

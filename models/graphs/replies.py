@@ -86,9 +86,7 @@ def _lists_in(block: str, pair: Pair) -> list[list[str]]:
         numbered_first = re.match(r"\W*(?:step )?1[.):]\W", line, re.IGNORECASE)
         if numbered_first or (not listed and restates(event_in(line, pair), pair.cause)):
             lists.append([line])
-        elif listed or (
-            line and lists[-1] and event_key(event_in(lists[-1][0], pair)) == event_key(pair.cause)
-        ):
+        elif listed or (line and lists[-1] and event_key(event_in(lists[-1][0], pair)) == event_key(pair.cause)):
             lists[-1].append(line)
         elif line or (lists[-1] and not LIST_MARK.match(lists[-1][-1])):
             lists.append([])

@@ -33,9 +33,7 @@ def uct(parent: Node, child: Node, exploration: float) -> float:
     if not child.visits:
         return math.inf
     # Merging can hang visited children under a node of a rollout, which has no visits itself.
-    return child.reward / child.visits + exploration * math.sqrt(
-        math.log(max(parent.visits, 1)) / child.visits
-    )
+    return child.reward / child.visits + exploration * math.sqrt(math.log(max(parent.visits, 1)) / child.visits)
 
 
 def backpropagate(path: Iterable[Node], reward: float) -> None:
@@ -55,9 +53,7 @@ class SearchGraph:
 
     def match(self, event: str) -> Node | None:
         """Equations 9 to 11: the most similar node, if it is similar enough to be the same event."""
-        similar = process.extract(
-            event.lower(), self._texts, scorer=fuzz.ratio, score_cutoff=self._cutoff, limit=None
-        )
+        similar = process.extract(event.lower(), self._texts, scorer=fuzz.ratio, score_cutoff=self._cutoff, limit=None)
         for _, _, index in similar:
             if not (self._keep_contrasts_apart and contrasts(event, self._nodes[index].event)):
                 return self._nodes[index]

@@ -55,10 +55,7 @@ def _hashes(texts: Sequence[Sequence[str]]) -> np.ndarray:
 
 def _shingles(texts: Sequence[Sequence[str]]) -> sparse.csr_array:
     """Which word pairs each text holds, by their checksums. No row is empty."""
-    rows = [
-        sorted({zlib.crc32(f"{a} {b}".encode()) >> 8 for a, b in pairwise(["", *words, ""])})
-        for words in texts
-    ]
+    rows = [sorted({zlib.crc32(f"{a} {b}".encode()) >> 8 for a, b in pairwise(["", *words, ""])}) for words in texts]
     columns = np.concatenate(rows)
     starts = np.cumsum([0, *map(len, rows)])
     return sparse.csr_array((np.ones(len(columns), np.int32), columns, starts), shape=(len(rows), 1 << 24))
@@ -69,9 +66,7 @@ def _bands(shingles: sparse.csr_array) -> Iterator[np.ndarray]:
     values = shingles.indices.astype(np.uint64) + np.uint64(1)
     for band in range(_BANDS):
         multipliers = _hashes([[str(band), str(i)] for i in range(_HASHES_PER_BAND)]) | np.uint64(1)
-        yield np.bitwise_xor.reduce(
-            [np.minimum.reduceat(values * m, shingles.indptr[:-1]) for m in multipliers]
-        )
+        yield np.bitwise_xor.reduce([np.minimum.reduceat(values * m, shingles.indptr[:-1]) for m in multipliers])
 
 
 def _sharing(keys: np.ndarray) -> np.ndarray:

@@ -19,9 +19,7 @@ _TEXTS_PER_REPORT = 2000
 
 def find_events(corpus: str, ingested: Path, folder: Path) -> None:
     """Writes events.parquet, place_mentions.parquet and links.parquet (the labelled links, by event_id)."""
-    tweets = pl.read_parquet(
-        ingested / "tweets.parquet", columns=["tweet_id", "text", "posted_at", "labelled"]
-    )
+    tweets = pl.read_parquet(ingested / "tweets.parquet", columns=["tweet_id", "text", "posted_at", "labelled"])
     triggers, mentions = _read_texts(tweets["text"].unique(maintain_order=True).to_list())
 
     labelled = pl.read_parquet(ingested / "labelled_events.parquet").join(tweets, on="tweet_id")

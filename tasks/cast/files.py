@@ -54,10 +54,7 @@ def read_corpus(folders: CorpusFolders) -> StoredCorpus:
         ),
         event_tweets=_row_numbers(events["tweet_id"], tweets["tweet_id"]),
         embeddings=Embeddings(
-            *(
-                np.load(folders.embeddings / f"{name}.npy", mmap_mode="r")
-                for name in ("triggers", "texts", "rows")
-            )
+            *(np.load(folders.embeddings / f"{name}.npy", mmap_mode="r") for name in ("triggers", "texts", "rows"))
         ),
     )
     numbered = [_row_numbers(links[end], events["event_id"]) for end in ("cause_event_id", "effect_event_id")]

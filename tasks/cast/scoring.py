@@ -35,9 +35,7 @@ def score_corpus(trained: Path, corpus: CorpusFolders, splits: tuple[Path, int] 
     if splits:
         tweet_splits = pl.read_parquet(splits_file(*splits))
         write_table(tweet_splits, TWEET_SPLITS, folder)
-        write_table(
-            _scores(links.join(tweet_splits, on="tweet_id"), classifier.threshold), CLASSIFIER_SCORES, folder
-        )
+        write_table(_scores(links.join(tweet_splits, on="tweet_id"), classifier.threshold), CLASSIFIER_SCORES, folder)
 
 
 def _scores(links: pl.DataFrame, threshold: float) -> pl.DataFrame:

@@ -36,14 +36,10 @@ def split_training_corpora(classifier: str, ingested: Mapping[str, Path], folder
     for split in ("train", "validation", "test"):
         _require_both_classes(place, f"the {split} split", tweets.filter(split=split))
     for position in range(len(ingested)):
-        tweets.filter(position=position).select("tweet_id", "split").write_parquet(
-            splits_file(folder, position)
-        )
+        tweets.filter(position=position).select("tweet_id", "split").write_parquet(splits_file(folder, position))
 
 
-def hold_out_corpus(
-    classifier: str, corpus: str, ingested: Path, training: Mapping[str, Path], folder: Path
-) -> None:
+def hold_out_corpus(classifier: str, corpus: str, ingested: Path, training: Mapping[str, Path], folder: Path) -> None:
     """Makes a whole corpus the test split, and warns where it repeats the training corpora."""
     place = f"classifiers.{classifier}.test"
     tweets = _labelled_tweets(place, corpus, ingested)
@@ -64,9 +60,7 @@ def _labelled_tweets(place: str, corpus: str, ingested: Path) -> pl.DataFrame:
     events = pl.scan_parquet(ingested / "labelled_events.parquet")
     links = pl.scan_parquet(ingested / "labelled_links.parquet").unique()
     counted = (
-        tweets.join(
-            events.group_by("tweet_id").agg(pairs=pl.len() * (pl.len() - 1)), on="tweet_id", how="left"
-        )
+        tweets.join(events.group_by("tweet_id").agg(pairs=pl.len() * (pl.len() - 1)), on="tweet_id", how="left")
         .join(links.group_by("tweet_id").agg(links=pl.len()), on="tweet_id", how="left")
         .with_columns(pl.col("pairs", "links").fill_null(0))
         .sort("tweet_id")
@@ -82,9 +76,7 @@ def _labelled_tweets(place: str, corpus: str, ingested: Path) -> pl.DataFrame:
 
 def _require_both_classes(place: str, part: str, tweets: pl.DataFrame) -> None:
     pairs, links = tweets["pairs"].sum(), tweets["links"].sum()
-    found = (
-        f"{place}: {part} holds {links} causal links among {pairs} pairs of events in {len(tweets)} tweets"
-    )
+    found = f"{place}: {part} holds {links} causal links among {pairs} pairs of events in {len(tweets)} tweets"
     if links in (0, pairs):
         raise InputError(f"{found}, and needs both causal pairs and others. Label more tweets.")
     if int(links) < _FEW_HELD_OUT_LINKS:

@@ -62,9 +62,7 @@ def cast_steps(
         used: dict[str, _CorpusSteps] = {}
         for corpus in (*spec.train, *spec.test, *spec.score):
             step = _embeddings(corpus, spec.encoder, revision, ingest[corpus], events[corpus])
-            used[corpus] = _CorpusSteps(
-                ingest[corpus], events[corpus], embeddings.setdefault((corpus, revision), step)
-            )
+            used[corpus] = _CorpusSteps(ingest[corpus], events[corpus], embeddings.setdefault((corpus, revision), step))
         splits = _splits(name, spec, ingest)
         for held in splits.values():
             splitting.setdefault(held.step.key, held.step)
@@ -173,9 +171,7 @@ def _training(
         version=2,
         subject=f"classifier {classifier}, seed {seed}",
         inputs={"model": spec.model, "seed": seed, **spec.settings.model_dump()},
-        work=_work(
-            ".training.train_classifier", spec, revision, seed, [c.folders for c in corpora], splits.folder
-        ),
+        work=_work(".training.train_classifier", spec, revision, seed, [c.folders for c in corpora], splits.folder),
         needs=(splits, *(corpus.embeddings for corpus in corpora)),
         tables=("classifiers", "training_curves"),
         uses_model=True,
@@ -222,8 +218,7 @@ def _scoring(
             ),
             needs=(training, steps.embeddings, *([split.step] if split else [])),
             tables=tuple(table for table, wanted in published.items() if wanted),
-            labels={name: training.labels[name] for name in ("classifier_id", "classifier")}
-            | {"corpus": corpus},
+            labels={name: training.labels[name] for name in ("classifier_id", "classifier")} | {"corpus": corpus},
             uses_model=True,
         )
 

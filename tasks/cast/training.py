@@ -28,9 +28,7 @@ def train_classifier(
         for position, stored in enumerate(map(read_corpus, corpora))
     ]
     device = best_device()
-    training = train(
-        labelled, spec.settings, EncoderIdentity(spec.encoder, revision), seed, device, report_progress
-    )
+    training = train(labelled, spec.settings, EncoderIdentity(spec.encoder, revision), seed, device, report_progress)
     training.classifier.save(folder)
     record = {
         "model": spec.model,

@@ -8,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from ...data_contracts.experiment.experiment import BudgetSpec
-from ...models.graphs.methods import draft
+from ...models.graphs.methods import draft, expected_calls
 from ...models.llm import Generate, Reply, Request
 from ..devices import claim_devices
 from ..llm.backend import BudgetSpent, CallFailed, ModelUnavailable
@@ -35,10 +35,8 @@ def ask(shard: Shard, workspace: Workspace, run_id: str, budget: BudgetSpec, gpu
     store = CallStore(workspace.calls)
     with claim_devices(gpus) as devices:
         asking = _Asking(workspace, questions)
-        models = _with_devices(shard.models, devices)
-        asyncio.run(
-            asking.run(models, store, run_id, _what_is_left(budget, store, run_id), shard.is_embedded)
-        )
+        models = with_devices(shard.models, devices)
+        asyncio.run(asking.run(models, store, run_id, _what_is_left(budget, store, run_id), shard.is_embedded))
     return asking.failures
 
 
@@ -54,7 +52,7 @@ def _what_is_left(budget: BudgetSpec, store: CallStore, run_id: str) -> Budget |
     return Budget(budget.calls, budget.tokens, *spent_by(store, run_id)) if budget.is_set else None
 
 
-def _with_devices(models: Mapping[str, Access], devices: list[str]) -> dict[str, Access]:
+def with_devices(models: Mapping[str, Access], devices: list[str]) -> dict[str, Access]:
     placed = dict(models)
     for name, access in models.items():
         if access.spec.kind == "vllm":
@@ -70,6 +68,7 @@ class _Asking:
         self._total = len(questions)
         self._waiting = iter(questions)
         self._finished = 0
+        self._under_way: dict[str, tuple[set[str], int]] = {}
         self._unstored: list[tuple[str, str, list[str]]] = []
 
     async def run(
@@ -96,7 +95,7 @@ class _Asking:
         stored_at = time.monotonic()
         while not asking.done():
             await asyncio.wait([asking], timeout=_TICK_SECONDS)
-            report_progress(self._finished, self._total)
+            report_progress(self._finished + self._partly_finished(), self._total)
             if time.monotonic() - stored_at > _STORE_EVERY_SECONDS:
                 self._store()
                 stored_at = time.monotonic()
@@ -105,6 +104,7 @@ class _Asking:
     async def _ask_in_turn(self, connections: Mapping[str, Connection]) -> None:
         for question in self._waiting:
             call_ids: set[str] = set()
+            self._under_way[question.key] = (call_ids, expected_calls(question.settings))
             labels = question.models if len(question.models) > 1 else [drafts.UNNAMED]
             models = {
                 label: _noting(connections[name].generate, call_ids)
@@ -115,8 +115,13 @@ class _Asking:
                 self._unstored.append((question.key, drafts.as_json(result), sorted(call_ids)))
             except (CallFailed, ModelUnavailable, BudgetSpent) as error:
                 self.failures[question.key] = str(error)
+            del self._under_way[question.key]
             self._finished += 1
             await asyncio.sleep(0)  # a replay never waits, and would otherwise starve the others
+
+    def _partly_finished(self) -> float:
+        """Searches run side by side and end together, so progress counts their calls."""
+        return sum(min(len(call_ids) / expected, 0.95) for call_ids, expected in self._under_way.values())
 
     def _store(self) -> None:
         if self._unstored:

@@ -63,7 +63,5 @@ def _rows(graph: Graph, call_ids: Sequence[str]) -> Iterator[tuple[str, dict[str
         yield tables.GRAPH_EDGES.name, {**vars(edge), "support": len(edge.chains)}
     for number, chain in enumerate(graph.chains):
         # The first event goes to the model that stated the first link.
-        for position, (event, model) in enumerate(
-            zip(chain.events, chain.models[:1] + chain.models, strict=False)
-        ):
+        for position, (event, model) in enumerate(zip(chain.events, chain.models[:1] + chain.models, strict=False)):
             yield tables.CHAINS.name, {"model": model, "chain": number, "position": position, "event": event}

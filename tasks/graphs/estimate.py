@@ -15,16 +15,12 @@ class _NotStored(Exception):
     pass
 
 
-def estimate_calls(
-    questions: Sequence[Question], members: Mapping[str, Member], store: CallStore
-) -> dict[str, int]:
+def estimate_calls(questions: Sequence[Question], members: Mapping[str, Member], store: CallStore) -> dict[str, int]:
     """New calls by question key: exact for the single-pass methods, and rough for a search."""
     return asyncio.run(_estimate(questions, members, store))
 
 
-async def _estimate(
-    questions: Sequence[Question], members: Mapping[str, Member], store: CallStore
-) -> dict[str, int]:
+async def _estimate(questions: Sequence[Question], members: Mapping[str, Member], store: CallStore) -> dict[str, int]:
     stored = {name: store.replies(members[name].key) for name in {m for q in questions for m in q.models}}
     calls: dict[str, int] = {}
     counted: set[str] = set()

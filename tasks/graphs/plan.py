@@ -83,34 +83,26 @@ def plan_graphs(experiment: Experiment, lake: Lake, identities: Identities) -> G
 
     pairs = {name: _pairs_by_id(source) for name, source in plan.pairs.items()}
     recorded = {place: recorded_keys(source, pairs[place[1]]) for place, source in plan.recorded.items()}
-    plan.recorded_drafts = {
-        key: plan.recorded[place] for place, keys in recorded.items() for key in keys.values()
-    }
+    plan.recorded_drafts = {key: plan.recorded[place] for place, keys in recorded.items() for key in keys.values()}
 
     subjects: dict[str, int] = {}
     for setup in plan.setups:
         for dataset in setup.datasets:
             draft_keys = [
-                _pose(plan, setup, team, pairs[dataset])
-                if team[0].identity
-                else recorded[team[0].name, dataset]
+                _pose(plan, setup, team, pairs[dataset]) if team[0].identity else recorded[team[0].name, dataset]
                 for team in setup.teams
             ]
             subject = f"{setup.title} on {dataset}"
             subjects[subject] = count = subjects.get(subject, 0) + 1
             recipes = _recipes(setup, pairs[dataset], draft_keys)
-            plan.sets.append(
-                GraphSet(setup, dataset, recipes, subject if count == 1 else f"{subject} #{count}")
-            )
+            plan.sets.append(GraphSet(setup, dataset, recipes, subject if count == 1 else f"{subject} #{count}"))
     return plan
 
 
 def _member(plan: GraphPlan, experiment: Experiment, name: str, lake: Lake, identities: Identities) -> Member:
     spec = experiment.models[name]
     if spec.kind == "recorded":
-        sources = {
-            dataset: ingest_recorded(lake, name, dataset, paths) for dataset, paths in spec.chains.items()
-        }
+        sources = {dataset: ingest_recorded(lake, name, dataset, paths) for dataset, paths in spec.chains.items()}
         plan.recorded |= {(name, dataset): source for dataset, source in sources.items()}
         content = sorted(digest for source in sources.values() for _, digest in source.step.inputs["files"])
         return Member(name, None, fingerprint(content))
@@ -126,9 +118,7 @@ def _pairs_by_id(source: Ingested) -> dict[str, Pair]:
     return {pair_id: Pair(cause, effect) for pair_id, cause, effect in rows}
 
 
-def _pose(
-    plan: GraphPlan, setup: Setup, team: tuple[Member, ...], pairs: Mapping[str, Pair]
-) -> dict[str, str]:
+def _pose(plan: GraphPlan, setup: Setup, team: tuple[Member, ...], pairs: Mapping[str, Pair]) -> dict[str, str]:
     """Adds the team's questions to the plan, and returns their keys by pair id."""
     names = tuple(member.name for member in team)
     way = fingerprint(
@@ -151,7 +141,5 @@ def _recipes(setup: Setup, pairs: Mapping[str, Pair], draft_keys: list[dict[str,
     recipes: dict[str, Recipe] = {}
     for pair_id, pair in pairs.items():
         parts = tuple((name, keys[pair_id]) for name, keys in zip(names, draft_keys, strict=True))
-        recipes[pair_id] = Recipe(
-            fingerprint(GRAPHS_VERSION, way, pair.cause, pair.effect, parts), pair, parts, *way
-        )
+        recipes[pair_id] = Recipe(fingerprint(GRAPHS_VERSION, way, pair.cause, pair.effect, parts), pair, parts, *way)
     return recipes

@@ -34,9 +34,7 @@ class Shard:
         return any(access.spec.kind == "embedded" for access in self.models.values())
 
 
-def shard_rounds(
-    questions: Sequence[Question], models: Mapping[str, Access], capacity: Capacity
-) -> list[list[Shard]]:
+def shard_rounds(questions: Sequence[Question], models: Mapping[str, Access], capacity: Capacity) -> list[list[Shard]]:
     """Rounds run one after another. A collaborative crowd needs all its members at once, so it has its own."""
     alone: dict[str, list[Question]] = {}
     together: dict[tuple[str, ...], list[Question]] = {}

@@ -27,7 +27,7 @@ from . import drafts
 
 _VERSION = 1
 _ACCOUNTS = (REJECTED_ROWS.name, SOURCE_ROWS.name)
-_NOT_RECORDED = Draft((), "no chains were recorded")
+_NOT_RECORDED = Draft(())
 NOT_RECORDED_KEY = fingerprint(drafts.as_json(_NOT_RECORDED))
 
 

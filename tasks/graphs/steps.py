@@ -31,9 +31,7 @@ def graph_steps(plan: GraphPlan, workspace: Workspace, failures: Mapping[str, st
     """`failures` says why each missing draft is missing; a graph that needs one is a failure too."""
     tables = [_tables(graphs, workspace, failures) for graphs in plan.sets]
     verdicts = [
-        step
-        for graphs, table in zip(plan.sets, tables, strict=True)
-        for step in _verdicts(plan, graphs, table)
+        step for graphs, table in zip(plan.sets, tables, strict=True) for step in _verdicts(plan, graphs, table)
     ]
     return GraphSteps(
         (*tables, *_calls(plan, workspace, failures)),

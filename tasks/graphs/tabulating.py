@@ -26,9 +26,7 @@ def tabulate_graphs(
     for name, schema in SCHEMAS.items():
         stored = read_batches(index, keys.values(), name, schema)
         # Stored columns win: a chain's model is the member, not the crowd.
-        rows = stored.join(graphs, on="key", maintain_order="right_left").select(
-            TABLES[name].schema().names()
-        )
+        rows = stored.join(graphs, on="key", maintain_order="right_left").select(TABLES[name].schema().names())
         if name == PAIR_FAILURES.name:
             unanswered = _identified(setup, "reason", failures).with_columns(will_retry=True)
             rows = pl.concat([rows, unanswered.select(rows.columns)])
@@ -42,16 +40,12 @@ def _identified(setup: Mapping[str, str], column: str, by_pair: Mapping[str, str
     return frame.with_columns(pl.lit(value).alias(name) for name, value in setup.items())
 
 
-def tabulate_calls(
-    lake: Lake, store: CallStore, model_key: str, draft_keys: Sequence[str], folder: Path
-) -> None:
+def tabulate_calls(lake: Lake, store: CallStore, model_key: str, draft_keys: Sequence[str], folder: Path) -> None:
     lists = pl.Schema({name: drafts.SCHEMA[name] for name in ("key", "call_ids")})
     used = read_batches(batch_index(lake, drafts.STAGE), draft_keys, drafts.STAGE, lists)
     call_ids = used.lazy().select(call_id=pl.col("call_ids").explode())
     calls = store.scan().filter(model_key=model_key).join(call_ids, on="call_id", how="semi")
-    calls.select(LLM_CALLS.schema(without=("model",)).names()).sink_parquet(
-        folder / f"{LLM_CALLS.name}.parquet"
-    )
+    calls.select(LLM_CALLS.schema(without=("model",)).names()).sink_parquet(folder / f"{LLM_CALLS.name}.parquet")
 
 
 def tabulate_setups(
@@ -64,6 +58,4 @@ def tabulate_setups(
         .agg(pl.col("bans_applied").all())
     )
     setups = pl.LazyFrame(list(rows), SETUPS.schema(without=("bans_applied",)))
-    setups.join(bans, on="setup_id", how="left", maintain_order="left").sink_parquet(
-        folder / f"{SETUPS.name}.parquet"
-    )
+    setups.join(bans, on="setup_id", how="left", maintain_order="left").sink_parquet(folder / f"{SETUPS.name}.parquet")

@@ -104,9 +104,7 @@ class CallStore:
 
 
 def _scan(files: list[Path]) -> pl.LazyFrame:
-    return (
-        pl.scan_parquet(files, glob=False, hive_partitioning=False) if files else pl.LazyFrame(schema=SCHEMA)
-    )
+    return pl.scan_parquet(files, glob=False, hive_partitioning=False) if files else pl.LazyFrame(schema=SCHEMA)
 
 
 class _Line(NamedTuple):

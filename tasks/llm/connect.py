@@ -135,9 +135,7 @@ class Connection:
         last_reply_at = self._stored.last_reply_at.get(self._shared.run_id)
         return open_server(spec, self._gate, self._access.share, last_reply_at)
 
-    def _keep(
-        self, key: str, request: Request, as_json: str, completion: Completion, seconds: float
-    ) -> Reply:
+    def _keep(self, key: str, request: Request, as_json: str, completion: Completion, seconds: float) -> Reply:
         tokens = (completion.prompt_tokens or 0) + (completion.completion_tokens or 0)
         self.calls += 1
         self.tokens += tokens

@@ -14,6 +14,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import IO
 
+from platformdirs import user_cache_path
+
 from ...data_contracts.errors import KnockonError
 from ...data_contracts.experiment.models import ModelSpec, vllm_flag
 from ..progress import report_warning
@@ -56,8 +58,7 @@ def install_vllm() -> Path:
 
 
 def _home() -> Path:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return cache / "knockon" / f"vllm-{VLLM_VERSION}"
+    return user_cache_path("knockon") / f"vllm-{VLLM_VERSION}"
 
 
 def _installed_mark() -> Path:
@@ -73,9 +74,7 @@ def find_vllm() -> str:
         return str(_home() / "bin" / "vllm")
     if found := shutil.which("vllm"):
         return found
-    raise ModelUnavailable(
-        f"vLLM is not installed on {socket.gethostname()}. Run `knockon install-vllm` there."
-    )
+    raise ModelUnavailable(f"vLLM is not installed on {socket.gethostname()}. Run `knockon install-vllm` there.")
 
 
 def serve_arguments(spec: ModelSpec, identity: ModelIdentity, port: int) -> list[str]:
@@ -97,9 +96,7 @@ def serve_arguments(spec: ModelSpec, identity: ModelIdentity, port: int) -> list
 
 
 class _Server:
-    def __init__(
-        self, spec: ModelSpec, identity: ModelIdentity, devices: Sequence[str], log: IO[bytes]
-    ) -> None:
+    def __init__(self, spec: ModelSpec, identity: ModelIdentity, devices: Sequence[str], log: IO[bytes]) -> None:
         with socket.create_server(("127.0.0.1", 0)) as probe:
             port = probe.getsockname()[1]
         self.root = f"http://127.0.0.1:{port}"
@@ -114,7 +111,7 @@ class _Server:
             "VLLM_API_KEY": self.key,
             # vLLM compiles kernels with tools from its own environment.
             "PATH": os.pathsep.join([str(Path(executable).parent), os.environ.get("PATH", os.defpath)]),
-            **({"CUDA_VISIBLE_DEVICES": ",".join(devices)} if devices else {}),
+            "CUDA_VISIBLE_DEVICES": ",".join(devices),
         }
         self._name = identity.name
         self._log = log
@@ -177,6 +174,12 @@ async def open_vllm(
 ) -> AsyncIterator[Backend]:
     from .served.backend import open_server
 
+    if len(devices) < spec.gpus:
+        raise ModelUnavailable(
+            f"{identity.name} needs {spec.gpus} GPU{'s' * (spec.gpus > 1)} on one worker, beside those of any crowd "
+            "that it searches with, and no worker has that many. Start one with the Dask resource GPU=N, or give "
+            "the model a `url`."
+        )
     with tempfile.TemporaryFile("a+b") as log:
         server = _Server(spec, identity, devices, log)
         try:

@@ -37,9 +37,7 @@ def _check_columns(table: Table, parts: Sequence[Part], root: Path) -> Check:
         try:
             found = pl.scan_parquet(root / part.path, glob=False).collect_schema()
         except (OSError, pl.exceptions.PolarsError) as error:
-            return Check(
-                table.name, name, False, f"{part.path}: {error}. Delete its folder to have it remade"
-            )
+            return Check(table.name, name, False, f"{part.path}: {error}. Delete its folder to have it remade")
         for column, expected in table.schema(without=tuple(part.labels)).items():
             if found.get(column) != expected:
                 observed = f"{part.path}: {column} is {found.get(column, 'missing')}, not {expected}"
@@ -62,7 +60,7 @@ def _queries(tables: Sequence[Table]) -> Iterator[tuple[str, str, str]]:
 
 
 def _check_query(connection: duckdb.DuckDBPyConnection, table: str, name: str, query: str) -> Check:
-    found = connection.sql(query).project("count(*) OVER (), *").limit(1).fetchone()
+    found = connection.execute(f"SELECT count(*) OVER (), * FROM (\n{query}\n) LIMIT 1").fetchone()
     if found is None:
         return Check(table, name, True, "0 rows break it")
     return Check(table, name, False, f"{found[0]:,} rows break it, such as {found[1:]!r}")

@@ -32,7 +32,5 @@ def require_success(checks: Sequence[Check]) -> None:
 def store_checks(workspace: Workspace, run_id: str, checks: Sequence[Check]) -> Part:
     path = workspace.runs / run_id / f"{QUALITY_CHECKS.name}.parquet"
     with replacing(path) as partial:
-        pl.DataFrame([astuple(c) for c in checks], QUALITY_CHECKS.schema(), orient="row").write_parquet(
-            partial
-        )
+        pl.DataFrame([astuple(c) for c in checks], QUALITY_CHECKS.schema(), orient="row").write_parquet(partial)
     return Part(table=QUALITY_CHECKS.name, path=path.relative_to(workspace.root).as_posix())

@@ -59,9 +59,7 @@ class Fields:
             for wanted in self.names(name):
                 if alike := positions.get(name_key(wanted)):
                     # Of `url` and `__url`, the closer spelling.
-                    best = min(
-                        alike, key=lambda p: (header[p] != wanted, abs(len(header[p].strip()) - len(wanted)))
-                    )
+                    best = min(alike, key=lambda p: (header[p] != wanted, abs(len(header[p].strip()) - len(wanted))))
                     if best not in found.setdefault(name, []):
                         found[name].append(best)
         return found
@@ -87,15 +85,11 @@ class Fields:
                     f'{path}: no column "{wanted}", which `columns` gives for {name}.'
                     f"{_suggestion(wanted, named)} {has} Correct `columns`."
                 )
-            setting = f', or add columns = {{ {name} = "its name" }} to the experiment file' * (
-                name not in self.fixed
-            )
+            setting = f', or add columns = {{ {name} = "its name" }} to the experiment file' * (name not in self.fixed)
             raise InputError(f'{path}: no column for {name}. {has} Name one "{name}"{setting}.')
         for name, (best, *_) in self.match(header).items():
             if named.count(header[best].strip()) > 1:
-                raise InputError(
-                    f'{path}: two columns are named "{header[best]}". Rename the one that is not {name}.'
-                )
+                raise InputError(f'{path}: two columns are named "{header[best]}". Rename the one that is not {name}.')
 
 
 def _suggestion(name: str, known: Sequence[str]) -> str:

@@ -74,9 +74,7 @@ def not_utf8(path: Path) -> InputError:
 
 def unreadable(path: Path, error: Exception) -> InputError:
     cause = str(error).strip().partition("\n")[0]
-    return InputError(
-        f"{path}: the file cannot be read ({cause}). Check that it is whole, and what its name says."
-    )
+    return InputError(f"{path}: the file cannot be read ({cause}). Check that it is whole, and what its name says.")
 
 
 @contextmanager

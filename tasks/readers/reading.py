@@ -61,6 +61,4 @@ def rejected_frame(rejections: Sequence[Rejection]) -> pl.DataFrame:
 
 def counts_frame(kept: int, sampled_out: int, duplicates: int, rejected: int) -> pl.DataFrame:
     counts = (kept, sampled_out, duplicates, rejected)
-    return pl.DataFrame(
-        [(sum(counts), *counts)], schema=SOURCE_ROWS.schema(without=("source",)), orient="row"
-    )
+    return pl.DataFrame([(sum(counts), *counts)], schema=SOURCE_ROWS.schema(without=("source",)), orient="row")

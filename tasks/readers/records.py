@@ -107,9 +107,7 @@ def _sheet_rows(header: Header, cells: pl.DataFrame) -> Iterator[Row]:
         yield Row(line, "\t".join(row), list(row))
 
 
-def _grid_records(
-    path: Path, fields: Fields, header: Header, rows: Iterable[Row]
-) -> Iterator[Record | Rejection]:
+def _grid_records(path: Path, fields: Fields, header: Header, rows: Iterable[Row]) -> Iterator[Record | Rejection]:
     positions = {name: found[0] for name, found in fields.match(header.names).items()}
     for row in rows:
         if row.cells is None:
@@ -139,17 +137,13 @@ def _document_lines(path: Path, fields: Fields) -> list[str]:
     try:
         document = _JSON.decode(_whole_text(path))
     except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}: the JSON is broken ({error.msg}). Correct it."
-        ) from error
+        raise InputError(f"{path}, line {error.lineno}: the JSON is broken ({error.msg}). Correct it.") from error
     except RecursionError as error:
         raise InputError(f"{path}: the JSON is nested too deeply. Give an array of plain objects.") from error
     if isinstance(document, dict):
         arrays = [v for v in document.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
         document = arrays[0] if len(arrays) == 1 and fields.missing(list(document)) else [document]
-    return [
-        json.dumps(item, ensure_ascii=False).encode(errors="backslashreplace").decode() for item in document
-    ]
+    return [json.dumps(item, ensure_ascii=False).encode(errors="backslashreplace").decode() for item in document]
 
 
 def _json_records(path: Path, fields: Fields, lines: Iterable[str]) -> Iterator[Record | Rejection]:

@@ -26,9 +26,7 @@ def batch_index(lake: Lake, stage: str) -> dict[str, Path]:
     }
 
 
-def read_batches(
-    index: Mapping[str, Path], keys: Iterable[str], table: str, schema: pl.Schema
-) -> pl.DataFrame:
+def read_batches(index: Mapping[str, Path], keys: Iterable[str], table: str, schema: pl.Schema) -> pl.DataFrame:
     """The rows of the given results, each from one folder even where two hold it."""
     by_folder: dict[Path, set[str]] = {}
     for key in keys:

@@ -62,9 +62,7 @@ def now() -> datetime:
 
 def read_records(workspace: Workspace) -> list[RunRecord]:
     """Oldest first."""
-    records = (
-        RunRecord.model_validate_json(p.read_bytes()) for p in workspace.runs.glob("run-*/record.json")
-    )
+    records = (RunRecord.model_validate_json(p.read_bytes()) for p in workspace.runs.glob("run-*/record.json"))
     return sorted(records, key=lambda record: record.number)
 
 

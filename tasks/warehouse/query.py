@@ -34,6 +34,11 @@ def ask(connection: duckdb.DuckDBPyConnection, query: str, parameters: Sequence[
     return Answer([column[0] for column in result.description], result.fetchall())
 
 
+def without_empty_columns(answer: Answer) -> Answer:
+    filled = [i for i in range(len(answer.columns)) if any(row[i] is not None for row in answer.rows)]
+    return Answer([answer.columns[i] for i in filled], [tuple(row[i] for i in filled) for row in answer.rows])
+
+
 @contextmanager
 def streaming(workspace: Workspace, query: str) -> Iterator[tuple[list[str], Iterator[tuple[Any, ...]]]]:
     """The columns and rows of a user's own query, however many there are."""

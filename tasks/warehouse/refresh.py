@@ -72,9 +72,7 @@ def _update(database: Path, schema: list[str], root: Path, records: Sequence[Run
     config = {"memory_limit": _MEMORY_LIMIT, "temp_directory": f"{database}.spill"}
     with duckdb.connect(config=config) as connection:  # pyright: ignore[reportArgumentType]
         connection.execute("SET enable_progress_bar = false")
-        connection.execute(
-            f"ATTACH {literal(str(database))} AS knockon (STORAGE_VERSION '{_STORAGE_VERSION}')"
-        )
+        connection.execute(f"ATTACH {literal(str(database))} AS knockon (STORAGE_VERSION '{_STORAGE_VERSION}')")
         connection.execute("USE knockon")
         connection.begin()
         if schema:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ...data_contracts.table import Table
 from ...data_contracts.tables.catalog import TABLES, VIEWS
+from ...data_contracts.tables.comparisons import COMPARISONS
 from ...data_contracts.tables.runs import RUNS
 from .statements import column_definitions, column_names, literal, sql_files
 
@@ -45,6 +46,13 @@ def _statements() -> Iterator[str]:
         for schema in ("main", "history"):
             yield f"CREATE VIEW {schema}.{view.name} AS {queries[view.name]}"
             yield from _comments("VIEW", schema, view)
+
+    queries = sql_files("comparisons")
+    for view in COMPARISONS:
+        macro = view.name.replace("changed_", "compare_")
+        yield f"CREATE MACRO main.{macro}(a, b) AS TABLE {queries[macro]}"
+        yield f"CREATE VIEW main.{view.name} AS FROM {macro}('previous', 'latest')"
+        yield from _comments("VIEW", "main", view)
 
 
 def _comments(kind: str, schema: str, table: Table) -> Iterator[str]:

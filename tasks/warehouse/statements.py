@@ -15,6 +15,11 @@ def sql_files(folder: str) -> dict[str, str]:
     return {e.name.removesuffix(".sql"): e.read_text("utf-8") for e in entries if e.name.endswith(".sql")}
 
 
+def titled_queries(folder: str) -> dict[str, str]:
+    """Queries whose answers are shown to people, by the title in their first line."""
+    return {query.partition("\n")[0].removeprefix("-- "): query for query in sql_files(folder).values()}
+
+
 def literal(text: str) -> str:
     """For views and comments, which take no parameters."""
     return "'" + text.replace("'", "''") + "'"
@@ -33,9 +38,7 @@ def select_parts(table: Table, parts: Sequence[Part], root: Path, with_part_id: 
     nothing = ", ".join(f'NULL::{column.sql_type} AS "{column.name}"' for column in table.columns)
     selects = [f"SELECT {'NULL::VARCHAR AS part_id, ' if with_part_id else ''}{nothing} WHERE false"]
     for part in parts:
-        values = [
-            literal(part.labels[c.name]) if c.name in part.labels else f'"{c.name}"' for c in table.columns
-        ]
+        values = [literal(part.labels[c.name]) if c.name in part.labels else f'"{c.name}"' for c in table.columns]
         if with_part_id:
             values.insert(0, literal(part.id))
         # DuckDB would read brackets in a folder's name as a glob, and "a=b" as a column.

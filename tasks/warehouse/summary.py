@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from ..storage.records import RunRecord
 from ..storage.workspace import Workspace
-from .query import Answer, ask, reading
-from .statements import sql_files
+from .query import Answer, ask, reading, without_empty_columns
+from .statements import titled_queries
 
 
 def summarise(workspace: Workspace, experiment: str) -> dict[str, Answer]:
@@ -17,18 +17,10 @@ def troubles(workspace: Workspace) -> dict[str, Answer]:
 
 
 def _sections(workspace: Workspace, folder: str, parameters: Sequence[str]) -> dict[str, Answer]:
-    """Each query's answer under the title on its first line. Empty ones are left out."""
+    """Empty ones are left out."""
     with reading(workspace) as connection:
-        answers = {
-            query.partition("\n")[0].removeprefix("-- "): ask(connection, query, parameters)
-            for query in sql_files(folder).values()
-        }
-    return {title: _without_empty_columns(answer) for title, answer in answers.items() if answer.rows}
-
-
-def _without_empty_columns(answer: Answer) -> Answer:
-    filled = [i for i in range(len(answer.columns)) if any(row[i] is not None for row in answer.rows)]
-    return Answer([answer.columns[i] for i in filled], [tuple(row[i] for i in filled) for row in answer.rows])
+        answers = {title: ask(connection, query, parameters) for title, query in titled_queries(folder).items()}
+    return {title: without_empty_columns(answer) for title, answer in answers.items() if answer.rows}
 
 
 def closing_line(record: RunRecord) -> str:

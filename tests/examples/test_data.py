@@ -42,9 +42,7 @@ def test_links_join_two_events_of_their_tweet(tweets):
 def test_masks_mark_the_linked_triggers(tweets):
     for tweet in tweets:
         linked = {event_id for link in tweet["causal_relation"]["pairs"] for event_id in link.values()}
-        words = [
-            word for event in tweet["events"] if event["id"] in linked for word in event["trigger"].split()
-        ]
+        words = [word for event in tweet["events"] if event["id"] in linked for word in event["trigger"].split()]
         marked = [token for token, role in zip(tweet["tokens"], tweet["mask"], strict=True) if role != "O"]
         assert marked == words, tweet["tweet_id"]
 

@@ -46,9 +46,7 @@ def plausible_answer(body):
     if pair := re.search(r"^Cause: (.*)\nEffect: (.*)", question, re.MULTILINE):
         events = list(dict.fromkeys(_event(chance) for _ in range(6)))
         # Every chain takes the events in one order, so together they have no cycle.
-        picks = [
-            sorted({chance.randrange(len(events)) for _ in range(3)}) for _ in range(chance.randint(2, 3))
-        ]
+        picks = [sorted({chance.randrange(len(events)) for _ in range(3)}) for _ in range(chance.randint(2, 3))]
         chains = [[pair[1], *(events[index] for index in pick), pair[2]] for pick in picks]
         if any("<step>" in message["content"] for message in body["messages"]):
             return " <chain> ".join(" <step> ".join(chain) for chain in chains)

@@ -168,9 +168,7 @@ class FakeServer:
                 return await self._hold(request, json.loads(await request.read()))
             case "POST", "/tokenize" if self.tokenizer:
                 self.stats.tokenize_requests += 1
-                text = json.loads(await request.read()).get(
-                    "prompt" if self.tokenizer == "vllm" else "content"
-                )
+                text = json.loads(await request.read()).get("prompt" if self.tokenizer == "vllm" else "content")
                 return web.json_response({"tokens": tokenize(text or "")})
             case "GET", "/v1/models":
                 listed = [{"id": name, "max_model_len": self.max_model_len} for name in self.models or ()]
@@ -235,9 +233,7 @@ class FakeServer:
             "object": "chat.completion",
             "created": int(time.time()),
             "model": self.served_model or body["model"],
-            "choices": [
-                {"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish_reason}
-            ],
+            "choices": [{"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish_reason}],
             "usage": {**used, "total_tokens": sum(used.values())},
         }
 
@@ -249,9 +245,7 @@ def _prompt_tokens(body):
 def _error(fault):
     details = {"message": fault.message, "type": "error", "param": fault.param, "code": fault.code}
     body = json.dumps({"error": details}).encode() if fault.raw is None else fault.raw
-    return web.Response(
-        status=fault.status, body=body, headers=fault.headers, content_type="application/json"
-    )
+    return web.Response(status=fault.status, body=body, headers=fault.headers, content_type="application/json")
 
 
 def main():

@@ -82,8 +82,8 @@ def test_each_change_costs_only_what_it_must(study, llm):
 
 def test_a_failed_pair_is_tried_again_and_sinks_no_other(study, llm):
     def refuse(body):
-        if body["model"] == "org/a" and "asthma" in body["messages"][-1]["content"]:
-            return Fault(400, "content filter")
+        unwanted = body["model"] == "org/a" and "asthma" in body["messages"][-1]["content"]
+        return Fault(400, "content filter") if unwanted else None
 
     llm.fault = refuse
     assert "content filter" in study.run(expect=1).out

@@ -5,7 +5,6 @@ import csv
 import pytest
 
 
-
 def expected(shared_data, name):
     with (shared_data / "expected" / f"{name}.csv").open() as file:
         return {(row.pop("dataset"), row.pop("model")): row for row in csv.DictReader(file)}

@@ -36,9 +36,7 @@ class Hub(BaseHTTPRequestHandler):
         elif server.answer:
             self.reply(*server.answer)
         elif "/tree/" in path:
-            files = [
-                {"type": "file", "path": file, "size": len(file), "oid": oid(file)} for file in server.files
-            ]
+            files = [{"type": "file", "path": file, "size": len(file), "oid": oid(file)} for file in server.files]
             self.reply(200, json.dumps(files))
         elif path.startswith("/api/"):
             files = [{"rfilename": file} for file in server.files]
@@ -73,9 +71,7 @@ def server(tmp_path, monkeypatch):
         server.answer, server.stalls, server.released = None, False, threading.Event()
         url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", url)
-        monkeypatch.setattr(
-            constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}"
-        )
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url + "/{repo_id}/resolve/{revision}/{filename}")
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)

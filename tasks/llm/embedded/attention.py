@@ -43,9 +43,7 @@ class Pool:
 
     def layer(self, index: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
         if index == len(self.layers):
-            keys, values = (
-                new.new_empty(*new.shape[:2], self.capacity, new.shape[3]) for new in (key, value)
-            )
+            keys, values = (new.new_empty(*new.shape[:2], self.capacity, new.shape[3]) for new in (key, value))
             self.layers.append((keys, values))
         return self.layers[index]
 
@@ -97,9 +95,7 @@ class Pack:
         self._groups = [_Group(group, device) for group in groups]
         self._layer = 0
 
-    def attend(
-        self, query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None
-    ) -> Tensor:
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, scale: float | None, window: int | None) -> Tensor:
         """Runs the next layer: [1, heads, tokens, head size] in, [1, tokens, heads, head size] out."""
         keys, values = self._pool.layer(self._layer, key, value)
         self._pool.windows.add(window)

@@ -27,9 +27,7 @@ class _Embedded:
         self._chat = chat
         self._network = network
         self._batcher = batcher
-        self._end_tokens = frozenset(
-            token for token in (*network.end_tokens, chat.end_token) if token is not None
-        )
+        self._end_tokens = frozenset(token for token in (*network.end_tokens, chat.end_token) if token is not None)
 
     async def complete(self, request: Request) -> Completion:
         prompt = self._chat.prompt(request.messages)

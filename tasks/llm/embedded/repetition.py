@@ -19,7 +19,4 @@ class LoopWatch:
         self._echoes = {period: self._echoes.get(period, 0) + 1 for period in periods}
         self._places[token].append(self._length)
         self._length += 1
-        return any(
-            period + echoes >= max(MIN_TOKENS, MIN_REPEATS * period)
-            for period, echoes in self._echoes.items()
-        )
+        return any(period + echoes >= max(MIN_TOKENS, MIN_REPEATS * period) for period, echoes in self._echoes.items())

@@ -24,9 +24,7 @@ from .tokens import NoTokenizer, find_tokenizer
 MOST_BANS = 1024  # vLLM checks this in its worker, where more can kill the engine
 PROBE = Request((Message("user", "Name any animal, in one word."),), seed=0, temperature=0, max_tokens=4)
 _FAILURES_BEFORE_DOUBT = 3
-_UNKNOWN_MODEL = re.compile(
-    r"model_not_found|(invalid|unknown) model|model \S+ (is )?(not found|does not exist)"
-)
+_UNKNOWN_MODEL = re.compile(r"model_not_found|(invalid|unknown) model|model \S+ (is )?(not found|does not exist)")
 
 
 class _Listed(BaseModel):
@@ -119,14 +117,10 @@ class ServerBackend:
             )
             # Not the server's words: some quote a part of the key.
             cause = f"refuses access to {spec.name} (HTTP {failure.status})"
-        elif failure.status in (404, 405) or _UNKNOWN_MODEL.search(
-            f"{failure.code} {failure.message}".lower()
-        ):
+        elif failure.status in (404, 405) or _UNKNOWN_MODEL.search(f"{failure.code} {failure.message}".lower()):
             cause = f"does not serve {spec.name} ({failure})"
             offered = self._link.client.quote(", ".join(sorted(self._listed)))
-            remedy = (
-                f"Set `name` to one of: {offered}." if offered else "Check `name`, and the path in `url`."
-            )
+            remedy = f"Set `name` to one of: {offered}." if offered else "Check `name`, and the path in `url`."
         elif field := self._dialect.refused_extra(failure):
             cause, remedy = (
                 f"refuses `{field}` for {spec.name} ({failure})",
@@ -181,11 +175,7 @@ class ServerBackend:
             return
         try:
             first = await self._probe_answer(())
-            ids = [
-                token
-                for form in (first, first.strip(), f" {first.strip()}")
-                for token in await tokenize(form)
-            ]
+            ids = [token for form in (first, first.strip(), f" {first.strip()}") for token in await tokenize(form)]
             works = bool(first.split()) and (await self._probe_answer(ids)).split()[:1] != first.split()[:1]
         except CallFailed as error:
             self._why_no_bans = f"a trial of one failed ({error})"

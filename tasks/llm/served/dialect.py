@@ -117,9 +117,7 @@ def _blamed(failure: Failure, fields: list[str]) -> str | None:
     if not _UNSUPPORTED.search(failure.message) and "logit_bias" not in failure.message:
         return None
     # The first one named is at fault: a later one is the server's suggestion, or an echo of the request.
-    named = [
-        (m.start(), name) for name in fields if (m := re.search(rf"\b{re.escape(name)}\b", failure.message))
-    ]
+    named = [(m.start(), name) for name in fields if (m := re.search(rf"\b{re.escape(name)}\b", failure.message))]
     return min(named)[1] if named else None
 
 

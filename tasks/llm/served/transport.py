@@ -33,9 +33,7 @@ class AiohttpClient(httpx2.AsyncClient):
         )
 
     def build_request(self, method: str, url: httpx2.URL | str, **parts: Any) -> httpx2.Request:
-        return httpx2.Request(
-            method, _parsed_url(url), headers=parts["headers"], content=parts.get("content")
-        )
+        return httpx2.Request(method, _parsed_url(url), headers=parts["headers"], content=parts.get("content"))
 
     async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
         headers = [(name, value) for name, value in request.headers.items() if name != "host"]

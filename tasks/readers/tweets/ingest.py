@@ -37,9 +37,7 @@ def ingest_tweets(
     with TemporaryDirectory(dir=folder) as scratch, connect(Path(scratch)) as database:
         targets = [Path(scratch) / f"staged-{number}.parquet" for number in range(len(filled))]
         create_unusable(database)
-        headers = [
-            stage_file(database, path, fields, target) for path, target in zip(filled, targets, strict=True)
-        ]
+        headers = [stage_file(database, path, fields, target) for path, target in zip(filled, targets, strict=True)]
         if columns and fields.mixed_files:
             names = dict.fromkeys(name.strip() for header in headers for name in header)
             replace(fields, mixed_files=False).check(filled[0].parent, list(names))
@@ -66,9 +64,7 @@ def ingest_tweets(
 def _sample(database: duckdb.DuckDBPyConnection, every: int, sample: Sample) -> tuple[int, int]:
     """Merge the kept tweets into `corpus`; count the distinct and the kept. Choosing reads no text."""
     # Numbers group and sort in the same order as their digits, in half the time.
-    are_numbers = not database.sql(
-        "SELECT 1 FROM usable WHERE id_number IS NULL OR id_number < 0 LIMIT 1"
-    ).fetchall()
+    are_numbers = not database.sql("SELECT 1 FROM usable WHERE id_number IS NULL OR id_number < 0 LIMIT 1").fetchall()
     key, order = ("id_number", "posted_at, id_number") if are_numbers else ("tweet_id", _ORDER)
     database.execute(
         f"""

@@ -49,9 +49,7 @@ def _events(text: str, tokens: list[Any], items: list[Any]) -> list[dict[str, An
         if str(label_id) in events:
             raise RowError(f'two events have the id "{label_id}"')
         events[str(label_id)] = event
-    stated = {
-        name: _stated_span(text, event) for name, event in events.items() if event.get("span") is not None
-    }
+    stated = {name: _stated_span(text, event) for name, event in events.items() if event.get("span") is not None}
     spans = dict(stated)
     for name, event in events.items():
         if name not in stated:
@@ -62,9 +60,7 @@ def _events(text: str, tokens: list[Any], items: list[Any]) -> list[dict[str, An
             "trigger": text[slice(*spans[name])],
             "span_start": spans[name][0],
             "span_end": spans[name][1],
-            "arguments": json.dumps(event["arguments"], ensure_ascii=False)
-            if event.get("arguments")
-            else None,
+            "arguments": json.dumps(event["arguments"], ensure_ascii=False) if event.get("arguments") else None,
         }
         for name, event in events.items()
     ]
@@ -72,11 +68,7 @@ def _events(text: str, tokens: list[Any], items: list[Any]) -> list[dict[str, An
 
 def _stated_span(text: str, event: dict[str, Any]) -> Span:
     span, trigger = event["span"], event["trigger"]
-    if (
-        isinstance(span, list)
-        and len(span) == 2
-        and all(re.fullmatch(r"\d{1,9}(\.0)?", str(n)) for n in span)
-    ):
+    if isinstance(span, list) and len(span) == 2 and all(re.fullmatch(r"\d{1,9}(\.0)?", str(n)) for n in span):
         start, end = (int(float(number)) for number in span)
         if end <= len(text) and text[start:end] == trigger:
             return start, end

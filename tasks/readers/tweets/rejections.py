@@ -29,9 +29,7 @@ def record_unusable(database: duckdb.DuckDBPyConnection, path: Path, scan: Scan,
         FROM read_parquet({file_literal(staged)}, file_row_number = true, hive_partitioning = false)
         WHERE reason <> {literal(EMPTY_ROW)}
     )"""
-    database.execute(
-        "CREATE OR REPLACE TABLE places (ordinal BIGINT, line BIGINT, raw VARCHAR, fault VARCHAR)"
-    )
+    database.execute("CREATE OR REPLACE TABLE places (ordinal BIGINT, line BIGINT, raw VARCHAR, fault VARCHAR)")
     if scan.locate:
         ordinals = database.sql(f"SELECT DISTINCT ordinal FROM {rows} ORDER BY 1").fetchnumpy()["ordinal"]
         places = scan.locate(map(int, ordinals))

@@ -21,9 +21,7 @@ MAX_TEXT_BYTES = 100_000
 _IDS_THAT_SHOW_ROUNDING = 5
 
 
-def stage_file(
-    database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, target: Path
-) -> Sequence[str]:
+def stage_file(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, target: Path) -> Sequence[str]:
     """Write `target`, record the unusable rows, and return the file's column names."""
     try:
         if compression(path) == "zstd":

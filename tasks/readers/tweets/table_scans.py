@@ -64,13 +64,9 @@ def workbook_scans(path: Path, fields: Fields, scratch: Path) -> Iterator[Scan]:
 
     def locate(ordinals: Iterable[int]) -> Iterator[Place]:
         for ordinal in ordinals:
-            yield Place(
-                ordinal, sheet.header.line + ordinal, "\t".join(cell or "" for cell in cells.row(ordinal - 1))
-            )
+            yield Place(ordinal, sheet.header.line + ordinal, "\t".join(cell or "" for cell in cells.row(ordinal - 1)))
 
-    yield Scan(
-        _select(fields, sheet.header, f"read_parquet({file_literal(copy)})"), sheet.header.names, locate
-    )
+    yield Scan(_select(fields, sheet.header, f"read_parquet({file_literal(copy)})"), sheet.header.names, locate)
 
 
 def _cells(header: Header) -> list[str]:

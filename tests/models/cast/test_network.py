@@ -29,17 +29,13 @@ def test_four_nodes_give_what_the_equations_say():
     network.centre += 1
     network.spread *= 2
     edges = torch.tensor([[0, 1, 2, 3], [1, 0, 0, 1]])
-    batch = Batch(
-        torch.randn(2, 5), torch.rand(2, 10), torch.rand(1, 6), torch.rand(1, 4), edges, edges[:, :2]
-    )
+    batch = Batch(torch.randn(2, 5), torch.rand(2, 10), torch.rand(1, 6), torch.rand(1, 4), edges, edges[:, :2])
 
     events = network.project_events(torch.cat([(batch.vectors - 1) / 2, batch.context], dim=1))
     nodes = torch.cat([events, network.project_places(batch.places), network.project_times(batch.times)])
     for layer in network.layers:
         nodes = nodes + functional.elu(attention_by_hand(layer, nodes, [[0, 1, 2], [1, 0, 3], [2], [3]]))
-    expected = network.classify(
-        torch.stack([torch.cat([nodes[0], nodes[1]]), torch.cat([nodes[1], nodes[0]])])
-    )
+    expected = network.classify(torch.stack([torch.cat([nodes[0], nodes[1]]), torch.cat([nodes[1], nodes[0]])]))
 
     assert [(layer.heads, layer.out_channels) for layer in network.layers] == [(16, 16), (16, 16)]
     torch.testing.assert_close(network(batch), expected)

@@ -18,31 +18,23 @@ CORPUS, LABELS = planted_corpus()
 
 
 def fit(corpus=CORPUS, labels=LABELS, seed=0, device=CPU, **changes):
-    settings = CastSettings(
-        **{"hidden_size": 32, "heads": 4, "max_epochs": 5, "learning_rate": 0.01} | changes
-    )
+    settings = CastSettings(**{"hidden_size": 32, "heads": 4, "max_epochs": 5, "learning_rate": 0.01} | changes)
     return train([(corpus, labels)], settings, EncoderIdentity("planted", "1"), seed, device)
 
 
 def held_out_scores(classifier, labels):
     scored = classifier.predict(CORPUS)
     tested = labels.splits[CORPUS.event_tweets[scored.pairs[0]]] == "test"
-    return score(
-        are_links(scored.pairs, labels.links)[tested], scored.probabilities[tested], classifier.threshold
-    )
+    return score(are_links(scored.pairs, labels.links)[tested], scored.probabilities[tested], classifier.threshold)
 
 
 def same_weights(a, b):
     theirs = b.classifier.network.state_dict()
-    return all(
-        torch.equal(weights, theirs[name]) for name, weights in a.classifier.network.state_dict().items()
-    )
+    return all(torch.equal(weights, theirs[name]) for name, weights in a.classifier.network.state_dict().items())
 
 
 def shuffled_labels():
-    roles = np.concatenate(
-        [np.random.default_rng(tweet).permutation(3) for tweet in range(len(LABELS.splits))]
-    )
+    roles = np.concatenate([np.random.default_rng(tweet).permutation(3) for tweet in range(len(LABELS.splits))])
     return replace(LABELS, links=np.stack([np.flatnonzero(roles == 0), np.flatnonzero(roles == 1)]))
 
 

@@ -89,9 +89,7 @@ def test_every_pair_is_a_candidate_once_and_neighbours_are_bounded(tweets, neigh
     corpus = make_corpus(times, event_tweets, np.ones((len(event_tweets), 2)), [tweet[2] for tweet in tweets])
     graphs = graphs_of(corpus, neighbours=neighbours)
 
-    expected = [
-        (a, b) for a, b in permutations(range(len(event_tweets)), 2) if event_tweets[a] == event_tweets[b]
-    ]
+    expected = [(a, b) for a, b in permutations(range(len(event_tweets)), 2) if event_tweets[a] == event_tweets[b]]
     assert [tuple(pair) for graph in graphs for pair in graph.pairs.T.tolist()] == expected
     for graph in graphs:
         for kind in ("semantic", "spatial", "temporal"):

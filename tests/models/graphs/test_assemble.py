@@ -68,9 +68,7 @@ def test_each_repair_is_made_and_recorded(text, reason):
     assert {edge.origin for edge in graph.edges} == {"model"}
 
 
-@pytest.mark.parametrize(
-    "joint", ["famine|drought", "famine\n\n**Chain 2:**\ndrought", "famine|Chain 2:|drought"]
-)
+@pytest.mark.parametrize("joint", ["famine|drought", "famine\n\n**Chain 2:**\ndrought", "famine|Chain 2:|drought"])
 def test_chains_run_together_are_parted(joint):
     graph = graph_of(f"drought|dust|{joint}|thirst|famine")
     assert [c.events[1] for c in graph.chains] == ["dust", "thirst"]
@@ -79,9 +77,7 @@ def test_chains_run_together_are_parted(joint):
 
 def test_a_missing_endpoint_is_anchored_unless_a_model_states_the_link():
     graph = graph_of("dust|thirst", "drought|dust|famine")
-    assert [e for e in graph.edges if e.origin == "anchor"] == [
-        Edge("thirst", "famine", "anchor", (), 0, (), ())
-    ]
+    assert [e for e in graph.edges if e.origin == "anchor"] == [Edge("thirst", "famine", "anchor", (), 0, (), ())]
     assert graph.repairs == (Repair("added", "anchor", None, "thirst -> famine"),)
 
 
@@ -168,9 +164,7 @@ from knockon.models.graphs.graph import Chain, Draft, Pair
 chains = tuple(Chain(tuple(text), (text[1],) * 4) for text in ["sbcdt", "sdcbt", "cBdeb", "sEbfg"])
 print([assemble(Pair("s", "t"), [Draft(chains)], method, "clean") for method in ("chains", "end_to_end")])
 """
-    outputs = {
-        subprocess.check_output([sys.executable, "-c", script], env={"PYTHONHASHSEED": s}) for s in "12"
-    }
+    outputs = {subprocess.check_output([sys.executable, "-c", script], env={"PYTHONHASHSEED": s}) for s in "12"}
     assert len(outputs) == 1
     assert b"cycle" in outputs.pop()
 

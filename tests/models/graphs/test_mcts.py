@@ -130,9 +130,7 @@ def test_a_merged_child_keeps_its_visits_and_rewards():
     assert nodes["crop failure"] == (2, 2)
 
 
-@pytest.mark.parametrize(
-    ("mode", "event"), [("paper", "increased rainfall"), ("clean", "decreased rainfall")]
-)
+@pytest.mark.parametrize(("mode", "event"), [("paper", "increased rainfall"), ("clean", "decreased rainfall")])
 def test_only_paper_mode_merges_opposites(mode, event):
     draft, _ = search(Script({"": ["increased rainfall", "heat"], "heat": ["decreased rainfall"]}), mode=mode)
     assert draft.chains[1].events[2] == event
@@ -161,9 +159,7 @@ def test_repeats_are_filtered_where_bans_were_not_applied(applied, second):
     ],
 )
 def test_a_chain_ends_only_on_the_effect(answer, chain):
-    assert chains(search(Script({"": ["dust"], "dust": [answer]}), children=1, rollout_length=1)[0]) == [
-        chain
-    ]
+    assert chains(search(Script({"": ["dust"], "dust": [answer]}), children=1, rollout_length=1)[0]) == [chain]
 
 
 @pytest.mark.parametrize(
@@ -232,9 +228,7 @@ def test_rollouts_run_together_and_a_failure_leaves_no_task_behind():
     asyncio.run(main())
 
 
-TEXTS = st.sampled_from(
-    [*WORDS, "Dust", "fire", "more heat", "less heat", "drought", "famines", "<think>", ""]
-)
+TEXTS = st.sampled_from([*WORDS, "Dust", "fire", "more heat", "less heat", "drought", "famines", "<think>", ""])
 REPLIES = st.builds(
     Reply, TEXTS | st.text("ab ->:\n", max_size=8), st.sampled_from(["stop", "stop", "length"]), st.booleans()
 )

@@ -86,9 +86,7 @@ def test_the_prompt_hash_follows_the_wording_alone():
 
 
 def test_planning_imports_nothing_heavy():
-    modules = ", ".join(
-        f"knockon.models.graphs.{name}" for name in ("methods", "assemble", "metrics", "validity")
-    )
+    modules = ", ".join(f"knockon.models.graphs.{name}" for name in ("methods", "assemble", "metrics", "validity"))
     script = f"import sys, {modules}; print({{'networkx', 'scipy', 'torch'}} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
 

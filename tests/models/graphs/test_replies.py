@@ -17,17 +17,13 @@ TWO_CHAINS = [(("drought", "dry soil", "famine"), True), (("drought", "dead herd
         "<CHAIN><STEP>drought<STEP>dead herds<STEP>famine<end chain><|im_end|>",
         "Here are the chains:\n\n1. drought -> dry soil -> famine\n2. drought → **dead herds** → famine.\n\n"
         "I hope that this helps!",
-        "**Chain 1:** drought <step> dry soil <step> famine\r\n"
-        "**Chain 2:** drought <step> dead herds <step> famine",
-        "### Chain 1\n1. drought\n2. dry soil\n3. famine\n\n"
-        "### Chain 2\n1. drought\n\n2. dead herds\n\n3. famine",
-        "Chain A:\n- drought\n- dry soil\n- famine\n"
-        "Chain B:\n- drought\n- dead herds\n- famine\nNote: a guess.",
+        "**Chain 1:** drought <step> dry soil <step> famine\r\n**Chain 2:** drought <step> dead herds <step> famine",
+        "### Chain 1\n1. drought\n2. dry soil\n3. famine\n\n### Chain 2\n1. drought\n\n2. dead herds\n\n3. famine",
+        "Chain A:\n- drought\n- dry soil\n- famine\nChain B:\n- drought\n- dead herds\n- famine\nNote: a guess.",
         "drought\ndry soil\nfamine\n\ndrought\ndead herds\nfamine\n\nThat is all of them.",
         "drought\n↓\ndry soil\n↓\nfamine\n\ndrought\n↓\ndead herds\n↓\nfamine",
         "drought -> dry soil\ndry soil -> famine\ndrought -> dead herds\ndead herds -> famine",
-        "drought leads to dry soil, which leads to famine.\n"
-        "drought leads to dead herds; this leads to famine",
+        "drought leads to dry soil, which leads to famine.\ndrought leads to dead herds; this leads to famine",
         "<think>a -> b</think>```text\ndrought => dry soil => famine\ndrought --> dead herds --> famine\n```",
         "a -> b</think>drought <step> dry soil <step> famine\ndrought <step> dead herds <step> famine",
     ],
@@ -49,9 +45,7 @@ def test_good_text_survives_in_a_chain():
 
 
 def test_only_the_last_chain_is_cut_off_and_it_loses_its_half_event():
-    reply = Reply(
-        "drought <step> dry soil <step> famine <chain> drought <step> dead herds <step> fam", "length"
-    )
+    reply = Reply("drought <step> dry soil <step> famine <chain> drought <step> dead herds <step> fam", "length")
     assert read_chains(reply, PAIR) == [TWO_CHAINS[0], (("drought", "dead herds"), False)]
 
 

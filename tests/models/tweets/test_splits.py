@@ -24,9 +24,7 @@ def distinct_texts(count):
     ],
 )
 def test_a_copy_shares_its_originals_group(copy):
-    original, copied, other = duplicate_groups(
-        [TEXT, copy, "The river has dropped and Mill Road is open again"]
-    )
+    original, copied, other = duplicate_groups([TEXT, copy, "The river has dropped and Mill Road is open again"])
     assert original == copied != other
 
 

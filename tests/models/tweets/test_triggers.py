@@ -37,11 +37,7 @@ def test_a_storms_name_comes_from_the_corpus():
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
-@given(
-    st.lists(
-        st.sampled_from(["#", "@", " ", "\n", "rain", "under", "water", "Storm", "Mira", "İ", "🌊", "by"])
-    )
-)
+@given(st.lists(st.sampled_from(["#", "@", " ", "\n", "rain", "under", "water", "Storm", "Mira", "İ", "🌊", "by"])))
 def test_spans_are_ordered_whole_words(parts):
     text = "".join(parts)
     triggers = find_triggers(text, {"mira"})

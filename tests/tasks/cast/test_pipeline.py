@@ -73,14 +73,10 @@ def test_every_seed_is_measured_and_the_first_scores(finished):
     assert tested["classifier_id"].to_list() == [first, second]
     assert tested["auc"].min() > 0.75
     links = read_table(finished, tables.CAUSAL_LINKS)
-    assert links.select("classifier_id", "corpus", "labelled_causal").unique().rows() == [
-        (first, "raw", None)
-    ]
+    assert links.select("classifier_id", "corpus", "labelled_causal").unique().rows() == [(first, "raw", None)]
     probability = {
         (cause, effect): value
-        for cause, effect, value in links.filter(tweet_id="raw-0001")
-        .select("cause", "effect", "probability")
-        .rows()
+        for cause, effect, value in links.filter(tweet_id="raw-0001").select("cause", "effect", "probability").rows()
     }
     assert probability["rain", "flooding"] > probability["flooding", "rain"]
 
@@ -103,30 +99,22 @@ def test_labels_reach_neither_features_nor_edges(finished, plan, records, saved)
 
 
 def test_a_repeated_text_is_embedded_once(finished, plan, saved):
-    tweets = [
-        {"id": str(i), "text": "Rain flooded the road", "created_at": "2020-01-01 10:00"} for i in range(5)
-    ]
+    tweets = [{"id": str(i), "text": "Rain flooded the road", "created_at": "2020-01-01 10:00"} for i in range(5)]
     steps = plan({"copies": saved(tweets)}, score="copies")
     run_steps(steps)
-    shapes = [
-        np.load(steps.embeddings[-1].folder / f"{name}.npy").shape for name in ("texts", "triggers", "rows")
-    ]
+    shapes = [np.load(steps.embeddings[-1].folder / f"{name}.npy").shape for name in ("texts", "triggers", "rows")]
     assert shapes == [(1, 384), (2, 384), (10, 2)]
 
 
 @pytest.mark.parametrize("text", ["Lovely morning", "Rain again"])
 def test_a_corpus_with_no_pairs_gives_an_empty_table(finished, plan, saved, text):
-    steps = plan(
-        {"quiet": saved([{"id": "1", "text": text, "created_at": "2020-01-01 10:00"}])}, score="quiet"
-    )
+    steps = plan({"quiet": saved([{"id": "1", "text": text, "created_at": "2020-01-01 10:00"}])}, score="quiet")
     run_steps(steps)
     links = read_table(steps, tables.CAUSAL_LINKS)
     assert (len(links), links.schema) == (0, tables.CAUSAL_LINKS.schema())
 
 
-def test_a_test_corpus_is_scored_whole_with_a_warning_where_it_repeats_training(
-    finished, plan, records, saved
-):
+def test_a_test_corpus_is_scored_whole_with_a_warning_where_it_repeats_training(finished, plan, records, saved):
     steps, heard = plan({"other": saved(records[:40])}, test="other"), []
     with listening(heard.append):
         run_steps(steps)

@@ -54,9 +54,7 @@ def test_steps_are_distinct_pickle_and_need_only_earlier_groups(plan, labelled_f
         assert len({(step.stage, step.subject) for step in group}) == len(group)
         assert all(pickle.loads(pickle.dumps(step)).key == step.key for step in group)
         earlier |= {step.key for step in group}
-    assert [s.subject for s in steps.scoring if "causal_links" in s.tables] == [
-        "classifier cast, seed 3, corpus raw"
-    ]
+    assert [s.subject for s in steps.scoring if "causal_links" in s.tables] == ["classifier cast, seed 3, corpus raw"]
 
 
 def test_planning_imports_nothing_heavy():

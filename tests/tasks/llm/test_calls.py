@@ -14,9 +14,7 @@ from knockon.tasks.llm.journal import Call, call_id, request_json
 
 
 def call(name, reply="mud", made_at=1, model="model"):
-    return Call(
-        name, model, "tiny", None, None, "run", made_at, "{}", reply, None, "stop", 1, 2, 0.5, None, None
-    )
+    return Call(name, model, "tiny", None, None, "run", made_at, "{}", reply, None, "stop", 1, 2, 0.5, None, None)
 
 
 def write(store, *made):
@@ -33,9 +31,7 @@ def stored(store):
 def test_call_ids_are_pinned():
     """If this fails, every reply that users have stored would be paid for again."""
     key = ModelIdentity("owner/tiny", "1", "{}").key
-    request = Request(
-        (Message("user", "Über?"),), 7, temperature=1, stop=("\n",), banned=("a",), spared=("b",)
-    )
+    request = Request((Message("user", "Über?"),), 7, temperature=1, stop=("\n",), banned=("a",), spared=("b",))
     assert request_json(request) == (
         '{"banned":["a"],"max_tokens":4096,"messages":[{"content":"Über?","role":"user"}],"seed":7,'
         '"spared":["b"],"stop":["\\n"],"temperature":1.0,"top_p":0.6}'

@@ -20,9 +20,7 @@ SYSTEM = Message("system", "Answer briefly.")
 
 
 def asking(question, **settings):
-    return Request(
-        (SYSTEM, Message("user", question)), **{"seed": 1, "temperature": 0, "max_tokens": 8} | settings
-    )
+    return Request((SYSTEM, Message("user", question)), **{"seed": 1, "temperature": 0, "max_tokens": 8} | settings)
 
 
 @pytest.fixture(scope="module")

@@ -56,10 +56,7 @@ def asking(text, max_tokens=12):
     return Request(messages, seed=1, temperature=0, max_tokens=max_tokens)
 
 
-REQUESTS = [
-    asking(text)
-    for text in ("rain", "rain", "rain, floods", "rain, floods, rot", "heat", "heat, fire", "ice")
-]
+REQUESTS = [asking(text) for text in ("rain", "rain", "rain, floods", "rain, floods, rot", "heat", "heat, fire", "ice")]
 
 
 def complete(name, *requests):
@@ -152,9 +149,7 @@ def test_bf16_mostly_chooses_what_fp32_does(llama, monkeypatch):
     first = [replace(request, max_tokens=1) for request in REQUESTS]
     expected = texts(complete(llama, *first))
     monkeypatch.setattr(network, "fast_dtype", lambda device: torch.bfloat16)
-    agreed = sum(
-        ours == theirs for ours, theirs in zip(texts(complete(llama, *first)), expected, strict=True)
-    )
+    agreed = sum(ours == theirs for ours, theirs in zip(texts(complete(llama, *first)), expected, strict=True))
     assert agreed >= len(first) - 2
 
 

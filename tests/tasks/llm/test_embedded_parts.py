@@ -94,8 +94,5 @@ def test_a_loop_is_three_rounds_and_at_least_64_tokens():
 
 
 def test_chains_that_only_share_their_ends_are_no_loop():
-    assert (
-        cut_after([token for middle in range(100, 140) for token in (*range(20), middle, *range(20, 40))])
-        is None
-    )
+    assert cut_after([token for middle in range(100, 140) for token in (*range(20), middle, *range(20, 40))]) is None
     assert cut_after(list(range(100)) * 2) is None

@@ -47,9 +47,7 @@ def test_bans_are_capped_and_the_earlier_win(server, store):
         ("fault", reject_as_a_hosted_reasoning_model, "refuses them"),
     ],
 )
-def test_bans_that_cannot_be_applied_are_reported_and_recorded(
-    server, store, warned, attribute, value, reason
-):
+def test_bans_that_cannot_be_applied_are_reported_and_recorded(server, store, warned, attribute, value, reason):
     setattr(server, attribute, value)
     requests = questions(3, banned=("rain",))
     replies = ask(served(server.url), store, requests)
@@ -70,9 +68,7 @@ def test_omitted_bans_need_no_probe(server, store):
 @pytest.mark.parametrize("matches_the_server", [True, False])
 def test_a_named_tokenizer_is_used_only_if_its_ids_work(server, store, tmp_path, matches_the_server):
     server.tokenizer = None
-    vocabulary = {
-        word: tokenize(word)[0] + (not matches_the_server) for word in ("Otter", "rain", "Rain", "?")
-    }
+    vocabulary = {word: tokenize(word)[0] + (not matches_the_server) for word in ("Otter", "rain", "Rain", "?")}
     tokenizer = Tokenizer(models.WordLevel(vocabulary, unk_token="?"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     tokenizer.save(str(tmp_path / "tokenizer.json"))

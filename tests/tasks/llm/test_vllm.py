@@ -14,7 +14,7 @@ from tests.fakes.processes import survivors
 COMMIT = "c0" * 20
 
 
-def access(devices=(), **keys):
+def access(devices=("0",), **keys):
     spec = ModelSpec(**{"name": "owner/tiny", "revision": COMMIT, "serve": "vllm", **keys})
     return Access(spec, identify(spec, None), devices=devices)
 
@@ -62,9 +62,7 @@ def test_restarts_are_bounded(starts, store, monkeypatch):
     monkeypatch.setenv("STAND_IN_FATE", "exit:0")
     monkeypatch.setattr(vllm, "MOST_RESTARTS", 1)
     failures = ask(access(), store, questions(5))
-    assert all(
-        isinstance(failure, ModelUnavailable) and "died 2 times" in str(failure) for failure in failures
-    )
+    assert all(isinstance(failure, ModelUnavailable) and "died 2 times" in str(failure) for failure in failures)
     assert len(starts()) == 2
 
 

@@ -43,8 +43,6 @@ def _add_vocabulary(writer, folder):
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens]
-    )
+    writer.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
     writer.add_add_bos_token(False)

@@ -29,9 +29,7 @@ def save(tmp_path):
                     sheet.write_row(number, 1, row)
         else:
             with path.open("w", encoding="utf-8", newline="") as file:
-                writer = csv.DictWriter(
-                    file, list(content[0]), delimiter="\t" if path.suffix == ".tsv" else ","
-                )
+                writer = csv.DictWriter(file, list(content[0]), delimiter="\t" if path.suffix == ".tsv" else ",")
                 writer.writeheader()
                 writer.writerows(content)
         return path

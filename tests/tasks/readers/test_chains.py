@@ -24,17 +24,13 @@ def test_plain_chains_have_their_pairs_ids(save):
 def test_no_link_is_invented_where_recorded_links_do_not_join(save):
     links = [{"cause": cause, "effect": effect} for cause, effect in ("ab", "bc", "xy")]
     row = {"custom_id": "1", "all_causal_chains": [{"chain": ["ignored"], "causal_relations": links}]}
-    assert read_chains([save("chains.jsonl", [row])]).rows["chains"].to_list() == [
-        [["a", "b", "c"], ["x", "y"]]
-    ]
+    assert read_chains([save("chains.jsonl", [row])]).rows["chains"].to_list() == [[["a", "b", "c"], ["x", "y"]]]
 
 
 def test_polaris_links_as_published(shared_data):
     expected = pl.read_csv(shared_data / "expected/validity.csv").filter(pl.col("model") == pl.col("members"))
     assert expected.height == 18
     for dataset, model, links in expected.select("dataset", "model", "links").rows():
-        reading = read_chains(
-            [shared_data / f"polaris/{dataset.capitalize()}_full_with_chains_{model}.jsonl"]
-        )
+        reading = read_chains([shared_data / f"polaris/{dataset.capitalize()}_full_with_chains_{model}.jsonl"])
         assert sum(len(chain) - 1 for chains in reading.rows["chains"].to_list() for chain in chains) == links
         assert reading.rejected.is_empty()

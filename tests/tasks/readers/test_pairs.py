@@ -46,9 +46,7 @@ def test_text_pasted_from_elsewhere_is_the_same_pair(save):
 
 
 def test_compressed_files(save):
-    assert (
-        read(save("pairs.csv.gz", gzip.compress(save("plain.csv", ROWS).read_bytes()))).rows.rows() == PAIRS
-    )
+    assert read(save("pairs.csv.gz", gzip.compress(save("plain.csv", ROWS).read_bytes()))).rows.rows() == PAIRS
 
 
 def test_columns_replace_the_usual_names(save):
@@ -91,9 +89,7 @@ def test_every_row_is_accounted_for(save, tmp_path):
         '"maybe"',
         "more cells",
     ]
-    for (file, line, reason, raw), number, cause in zip(
-        reading.rejected.rows(), range(5, 10), causes, strict=True
-    ):
+    for (file, line, reason, raw), number, cause in zip(reading.rejected.rows(), range(5, 10), causes, strict=True):
         assert (file, line, raw) == ("pairs.csv", number, lines[number - 1])
         assert cause in reason
     reading.write(tmp_path, "pairs")

@@ -20,9 +20,7 @@ def ingest(tmp_path_factory):
         folder = tmp_path_factory.mktemp("it's [1]")
         ingest_tweets(paths, columns or {}, every, sample, folder)
         assert {path.stem for path in folder.iterdir()} == set(FILES.values())
-        frames = {
-            name: pl.read_parquet(folder / f"{file}.parquet", glob=False) for name, file in FILES.items()
-        }
+        frames = {name: pl.read_parquet(folder / f"{file}.parquet", glob=False) for name, file in FILES.items()}
         corpus = SimpleNamespace(**frames)
         read, *counts = corpus.counts.row(0)
         assert (read, counts[0], counts[3]) == (sum(counts), corpus.tweets.height, corpus.rejected.height)

@@ -70,11 +70,7 @@ def test_both_apis_in_one_file(save, ingest):
                 "places": [place],
             },
         },
-        {
-            "data": v2(
-                7, note_tweet={"text": "whole"}, geo={"coordinates": point, "place_id": "3078869807f9dd36"}
-            )
-        },
+        {"data": v2(7, note_tweet={"text": "whole"}, geo={"coordinates": point, "place_id": "3078869807f9dd36"})},
         {"meta": {"result_count": 0}},
     ]
     corpus = ingest(save("stream.jsonl", lines))
@@ -111,10 +107,7 @@ def test_rejected_rows_of_a_csv_have_their_lines(save, ingest, broken):
     lines = ["Export", "", "id;text;lat;lon", f'{ID};"two', 'lines";29,5;-95,25', "", ";;;", f"{ID + 1}; ;;"]
     lines += [f'{ID + 2};"open;;', f'{ID + 3};5" of rain', f"{ID + 4};a;b;c;d"] if broken else []
     corpus = ingest(save("a.csv", "\r\n".join([*lines, "id;text;lat;lon"])))
-    assert (
-        corpus.tweets.select("text", "latitude").rows()
-        == [("two\nlines", 29.5), ('5" of rain', None)][: 1 + broken]
-    )
+    assert corpus.tweets.select("text", "latitude").rows() == [("two\nlines", 29.5), ('5" of rain', None)][: 1 + broken]
     assert corpus.rejected["line"].to_list() == ([8, 9, 11, 12] if broken else [8, 9])
     assert corpus.rejected.row(0) == ("a.csv", 8, "the text is empty", lines[7])
     assert corpus.rejected["reason"][-1] == "the row repeats the header"
@@ -127,9 +120,7 @@ def test_a_quote_left_open_at_the_end_loses_no_row(save, ingest):
 def test_rejected_lines_of_json_have_their_causes(save, ingest):
     # Bytes that are not UTF-8 near a file's start refuse the whole file.
     good = json.dumps(v1(0, padding="x" * 1_200_000)).encode()
-    corpus = ingest(
-        save("a.jsonl", b"\n".join([good[:30], good, b"", b'{"text": "caf\xe9"}', b'{"user": 1}']))
-    )
+    corpus = ingest(save("a.jsonl", b"\n".join([good[:30], good, b"", b'{"text": "caf\xe9"}', b'{"user": 1}'])))
     assert [(line, reason[:22]) for line, reason in corpus.rejected.select("line", "reason").rows()] == [
         (1, "not a valid JSON objec"),
         (4, "the line is not UTF-8 "),

@@ -27,9 +27,7 @@ TWEET = {
 def test_labelled_tweets_without_spans(save, ingest, name):
     raw_copy = {"tweet_id": "1", "tweet_text": TEXT + " https://example.org", "date_numeric": "1503706832"}
     corpus = ingest(save(name, [raw_copy, TWEET, TWEET | {"tweet_id": "2", "events": EVENTS[:2]}]))
-    assert corpus.tweets.drop("posted_at").rows() == [
-        ("1", TEXT, 29.5, -95.5, "box", "Houston, TX", False, True)
-    ]
+    assert corpus.tweets.drop("posted_at").rows() == [("1", TEXT, 29.5, -95.5, "box", "Houston, TX", False, True)]
     assert corpus.events.rows() == [
         ("1", "e1", "rain", 11, 15, None),
         ("1", "e2", "rain", 27, 31, None),
@@ -64,7 +62,5 @@ def test_the_labelled_harvey_set(shared_data, ingest):
     corpus = ingest(shared_data / "tweets/labelled/harvey-model-labelled.jsonl")
     assert (corpus.counts, corpus.events.height, corpus.links.height) == ((3000, 0, 0, 0), 6078, 1792)
     assert corpus.tweets["latitude"].count() == 540
-    spans = corpus.events.join(corpus.tweets, on="tweet_id").select(
-        "text", "span_start", "span_end", "trigger"
-    )
+    spans = corpus.events.join(corpus.tweets, on="tweet_id").select("text", "span_start", "span_end", "trigger")
     assert all(text[start:end] == trigger for text, start, end, trigger in spans.rows())

@@ -9,8 +9,7 @@ def tweets(numbers, prefix=""):
     """Three to a second, so that ids break ties: 99 comes before 100."""
     start = datetime(2017, 8, 26)
     return [
-        {"id": f"{prefix}{n}", "text": f"rain {n}", "date": str(start + timedelta(seconds=n // 3))}
-        for n in numbers
+        {"id": f"{prefix}{n}", "text": f"rain {n}", "date": str(start + timedelta(seconds=n // 3))} for n in numbers
     ]
 
 

@@ -8,9 +8,7 @@ def rows(**columns):
     """A tweet for each value, numbered from 1."""
     values = zip(*columns.values(), strict=True)
     usual = {"text": "rain", "created_at": str(TIME)}
-    return [
-        {"id": number} | usual | dict(zip(columns, row, strict=True)) for number, row in enumerate(values, 1)
-    ]
+    return [{"id": number} | usual | dict(zip(columns, row, strict=True)) for number, row in enumerate(values, 1)]
 
 
 def test_spellings_of_a_time(save, ingest):
@@ -52,9 +50,7 @@ def test_the_file_settles_day_and_month_or_the_row_is_rejected(save, ingest):
 
 
 def test_a_date_and_a_time_in_two_columns(save, ingest):
-    assert (
-        ingest(save("a.csv", "id,text,date,time\n1,x,2017-08-26,00:20:32")).tweets["posted_at"].item() == TIME
-    )
+    assert ingest(save("a.csv", "id,text,date,time\n1,x,2017-08-26,00:20:32")).tweets["posted_at"].item() == TIME
 
 
 def test_ids_are_exact_or_rejected(save, ingest):

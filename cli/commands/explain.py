@@ -1,0 +1,72 @@
+import argparse
+import asyncio
+from collections.abc import Sequence
+
+from ...data_contracts.errors import InputError, KnockonError
+from ...data_contracts.experiment.experiment import suggestion
+from ...data_contracts.experiment.graphs import GraphsSpec
+from ...data_contracts.experiment.models import ModelSpec
+from ...flows.environment import set_library_defaults
+from ...flows.watcher import warnings_to
+from ...models.graphs.graph import Pair
+from ...models.graphs.metrics import measure
+from ...tasks.experiment_file import read_experiment, validated
+from ...tasks.graphs.single import build_one
+from ...tasks.progress import listening
+from ...tasks.storage.workspace import Workspace
+from ...tasks.warehouse.lookup import Link, find_graph
+from ..progress import ProgressDisplay
+from ..terminal import console, plain, say
+from ..tree import trees
+
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+def run(options: argparse.Namespace) -> int:
+    workspace = Workspace.at(options.home)
+    wanted = {key: getattr(options, key) for key in ("model", "method", "mode", "iterations", "seed")}
+    asks_anew = options.experiment or options.url
+    if not asks_anew and (found := find_graph(workspace, options.cause, options.effect, wanted)):
+        _show(found.links, f"{found.model}, {found.method}, {found.mode}, from the experiment {found.experiment}")
+        if found.other_models:
+            say(f"Other graphs of this pair, for --model: {', '.join(found.other_models)}")
+        return 0
+
+    set_library_defaults()
+    models = _models(options)
+    given = {key: wanted[key] for key in ("method", "mode", "iterations") if wanted[key] is not None}
+    seeds = {} if options.seed is None else {"seeds": [options.seed]}
+    spec = validated(GraphsSpec, {**given, **seeds, "models": list(models)}, "explain")
+    console(stderr=True).print(plain(f"Asking {', '.join(models)} …"))
+    with listening(warnings_to(ProgressDisplay())):
+        graph = asyncio.run(build_one(Pair(options.cause, options.effect), models, spec, workspace))
+    if not graph.edges:
+        raise KnockonError(f"The replies make no graph: {graph.failure}. Try another --seed, --method or --model.")
+    links = [Link(edge.cause, edge.effect, len(edge.chains), edge.origin) for edge in graph.edges]
+    _show(links, f"{', '.join(models)}, {spec.method}, {spec.mode}")
+    return 0
+
+
+def _models(options: argparse.Namespace) -> dict[str, ModelSpec]:
+    if options.experiment:
+        experiment = read_experiment(options.experiment)
+        known = [*experiment.models, *experiment.crowds]
+        name = options.model or (known[0] if len(known) == 1 else "")
+        if name not in known:
+            raise InputError(f"--model must name a model or crowd of {options.experiment}. {suggestion(name, known)}")
+        return {member: experiment.models[member] for member in experiment.members(name)}
+    if options.url and not options.model:
+        raise InputError("--url needs --model, the name under which the server offers its model.")
+    name = options.model or DEFAULT_MODEL
+    return {name: validated(ModelSpec, {"name": name, "url": options.url}, "explain")}
+
+
+def _show(links: Sequence[Link], origin: str) -> None:
+    for tree in trees(links):
+        console().print(tree)
+    metrics = measure((link.cause, link.effect) for link in links)
+    depth = "a cycle" if metrics.has_cycle else f"longest path {metrics.longest_path}"
+    say(
+        f"\n{metrics.nodes} events, {metrics.edges} links, {depth}, density {metrics.density:.3f}, "
+        f"connectivity {metrics.connectivity:.3f} ({origin})"
+    )

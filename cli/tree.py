@@ -1,0 +1,41 @@
+"""Draws a graph in the terminal, as a tree that grows from the cause."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+from rich.tree import Tree
+
+from ..tasks.warehouse.lookup import Link
+from .terminal import plain
+
+
+def trees(links: Sequence[Link]) -> list[Tree]:
+    """Each link appears once. A clean graph makes one tree; a graph with several sources makes several."""
+    onward: dict[str, list[Link]] = {}
+    for link in sorted(links, key=lambda link: -link.support):
+        onward.setdefault(link.cause, []).append(link)
+    causes, effects = set(onward), {link.effect for link in links}
+
+    roots: list[Tree] = []
+    for source in sorted(onward, key=effects.__contains__):
+        if source not in onward:
+            continue
+        roots.append(Tree(plain(source, "bold")))
+        stack = [(roots[-1], link) for link in reversed(onward.pop(source))]
+        while stack:
+            parent, link = stack.pop()
+            drawn = link.effect in causes and link.effect not in onward
+            branch = parent.add(_label(link, is_end=link.effect not in causes, drawn=drawn))
+            stack += [(branch, child) for child in reversed(onward.pop(link.effect, []))]
+    return roots
+
+
+def _label(link: Link, is_end: bool, drawn: bool) -> Text:
+    notes = [
+        f"{link.support} chains" if link.support > 1 else None,
+        "added, not stated" if link.origin == "anchor" else None,
+        link.verdicts,
+        "goes on as above" if drawn else None,
+    ]
+    label = plain(link.effect, "bold" if is_end else "")
+    return label + plain(f"  ({'; '.join(filter(None, notes))})", "dim") if any(notes) else label
