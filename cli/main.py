@@ -39,9 +39,14 @@ def _run(options: argparse.Namespace) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT) or os.strerror(errno.ENOSPC) in str(error)
-        complain(f"{error}. {'Free some space' if full else 'Mend that'} and try again; finished work is kept.")
+    except Exception as error:
+        # Each library has an exception of its own for a full disk.
+        if any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT)):
+            complain(f"{error}\nThe disk is full. Free some space and try again; finished work is kept.")
+        elif isinstance(error, OSError):
+            complain(f"{error}\nMend that and try again; finished work is kept.")
+        else:
+            raise
         return 1
     except KeyboardInterrupt:
         complain("Interrupted. Finished work is kept, and the next run goes on from there.")

@@ -1,8 +1,10 @@
 """The Dask cluster of a run: worker processes on this machine, or an existing scheduler's."""
 
 import os
+import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from multiprocessing import resource_tracker
 
 import dask.config
 from distributed import Nanny, Scheduler, SpecCluster
@@ -43,5 +45,19 @@ def scheduler_address(compute: Compute) -> Iterator[str]:
         # A nanny notices a dead worker, so a silent one is only busy.
         "distributed.scheduler.worker-ttl": None,
     }
-    with dask.config.set(config), SpecCluster(workers, scheduler) as cluster:
+    with dask.config.set(config), ExitStack() as stack:
+        with _children_deaf_to_ctrl_c():
+            cluster = SpecCluster(workers, scheduler)
+            stack.enter_context(cluster)
         yield cluster.scheduler_address
+
+
+@contextmanager
+def _children_deaf_to_ctrl_c() -> Iterator[None]:
+    """A terminal signals every process of a job, but the run stops its workers itself. They inherit this mask."""
+    resource_tracker.ensure_running()  # starting it later would lift the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -10,10 +10,9 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import Any, Generic, TypeVar
 
-import dask
 import distributed
-from prefect_dask import DaskTaskRunner
-from prefect_dask.task_runners import PrefectDaskFuture
+from dask.base import annotate
+from prefect_dask.task_runners import DaskTaskRunner, PrefectDaskFuture
 
 from ..data_contracts.errors import InputError, KnockonError
 from ..tasks.graphs.shards import Capacity
@@ -53,7 +52,7 @@ class Dispatcher:
         self._submitted = 0
         self._runner = runner
         self._wait_for_workers()
-        self._client = runner.client
+        self._client: Any = runner.client  # Dask's hints cannot tell its blocking client from its asynchronous one
         self._client.subscribe_topic(self._topic, self._on_event)
         self._workers = [
             _Worker(info["name"], info["host"], int(info["resources"].get(GPU, 0)))
@@ -84,13 +83,12 @@ class Dispatcher:
         numbered = list(enumerate(jobs, start=self._submitted))
         self._submitted += len(jobs)
         self._shares = {number: (job.activity, 0.0) for number, job in numbered}
-        for activity in {job.activity for job in jobs}:
-            self._watcher.progress(activity, 0)
 
         finished: SimpleQueue[int] = SimpleQueue()
         running: dict[int, tuple[PrefectDaskFuture[T], _Worker | None]] = {}
 
         def start(number: int, job: Job[T], worker: _Worker | None = None) -> None:
+            self._advance(number, 0)
             future = self._submit(number, job, worker)
             running[number] = (future, worker)
             future.wrapped_future.add_done_callback(lambda _: finished.put(number))
@@ -125,7 +123,7 @@ class Dispatcher:
     def _wait_for_workers(self) -> None:
         try:
             self._runner.client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)
-        except OSError as error:
+        except (OSError, RuntimeError) as error:  # the latter from a client that has given up
             raise KnockonError(
                 f"The Dask scheduler at {self._runner.address} cannot be used ({error}). "
                 "Start it and its workers, or remove scheduler from [compute]."
@@ -137,7 +135,7 @@ class Dispatcher:
             placement["resources"] = {GPU: gpus}
         if worker:
             placement |= {"workers": [worker.name], "allow_other_workers": not gpus}
-        with dask.annotate(**placement):
+        with annotate(**placement):
             return run_job.submit(job.activity, number, self._topic, job.work, job.uses_model)  # pyright: ignore[reportReturnType]
 
     def _model_workers(self) -> list[_Worker]:

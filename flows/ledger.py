@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
-from ..data_contracts.errors import KnockonError
 from ..data_contracts.experiment.experiment import Experiment
 from ..data_contracts.tables.catalog import INPUT_TABLES
 from ..data_contracts.tables.runs import QUALITY_CHECKS
@@ -102,7 +101,7 @@ class Run:
 
     def fail(self, error: BaseException) -> None:
         """Records what it can: the disk may be full, and `error` is what the user needs to see."""
-        with suppress(OSError, KnockonError):
+        with suppress(Exception):
             if self.record.status == "running":
                 self.record.status = "failed" if isinstance(error, Exception) else "interrupted"
                 self.record.error = str(error) or type(error).__name__

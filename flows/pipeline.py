@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.context import FlowRunContext
-from prefect_dask import DaskTaskRunner
+from prefect_dask.task_runners import DaskTaskRunner
 
 from .cast import cast
 from .cluster import scheduler_address
@@ -31,7 +31,7 @@ def pipeline(experiment: str, run_id: str) -> None:
     _prepare_audit()
     causal_graphs(plan, run_id, workers)
     cast(plan, workers)
-    task(_audit_and_publish, name="audit and publish", cache_policy=NO_CACHE)()
+    task(name="audit and publish", cache_policy=NO_CACHE)(_audit_and_publish)()
 
 
 def run_pipeline(run: Run, plan: Plan, watcher: Watcher) -> None:
@@ -40,13 +40,13 @@ def run_pipeline(run: Run, plan: Plan, watcher: Watcher) -> None:
         with scheduler_address(plan.experiment.compute) as address, prefect_server():
             watcher.progress(STARTING, 1)
             # No decorator: a function that keeps its own name is pickled by name, and not with its globals.
-            flow(
-                pipeline,
+            as_flow = flow(
                 name="knockon-run",
                 flow_run_name="{experiment} {run_id}",
                 persist_result=False,
                 task_runner=DaskTaskRunner(address=address),
-            )(plan.experiment.name, run.record.run_id)
+            )
+            as_flow(pipeline)(plan.experiment.name, run.record.run_id)
     finally:
         _current.reset(token)
 

@@ -3,7 +3,7 @@
 import gc
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,17 +19,17 @@ from .environment import set_library_defaults
 _REPORT_EVERY_SECONDS = 0.2
 
 
-class Abandoned(Exception):
-    """The run that wanted this job has gone."""
+class _Abandoned(BaseException):
+    """The run that wanted this job has gone. Like Ctrl-C, it waits for no request in flight."""
 
 
 def _run_job(activity: str, number: int, topic: str, work: Callable[[], Any], uses_model: bool) -> Any:
     set_library_defaults()
-    with listening(_reporter(number, topic)), _whole_machine() if uses_model else nullcontext():
+    with suppress(_Abandoned), listening(_reporter(number, topic)), _whole_machine() if uses_model else nullcontext():
         return work()
 
 
-run_job = task(_run_job, name="job", task_run_name="{activity}", cache_policy=NO_CACHE, persist_result=False)
+run_job = task(name="job", task_run_name="{activity}", cache_policy=NO_CACHE, persist_result=False)(_run_job)
 
 
 def make_each(results: Sequence[tuple[Path, Callable[[Path], None]]]) -> None:
@@ -50,7 +50,7 @@ def _reporter(number: int, topic: str) -> Callable[[Advance | str], None]:
         elif time.monotonic() - last > _REPORT_EVERY_SECONDS:
             # Dask cannot stop a running task, and this one must not outlive the run that holds the lock.
             if worker.state.tasks[key].state == "cancelled":
-                raise Abandoned
+                raise _Abandoned
             last = time.monotonic()
             worker.log_event(topic, {"job": number, "share": event.done / max(1, event.total)})
 

@@ -21,7 +21,7 @@ def run(options: argparse.Namespace) -> int:
         pending = forecast(experiment, Workspace.at(options.home))
 
     if options.format != "table":
-        print_rows(_COLUMNS, map(astuple, pending), options.format)
+        print_rows(_COLUMNS, [astuple(work) for work in pending], options.format)
     elif not pending:
         say(f"Nothing to compute: the workspace has every result of {experiment.name}.")
     else:

@@ -24,7 +24,7 @@ Name = Annotated[str, AfterValidator(_check_name)]
 
 
 class Compute(Section):
-    workers: int | None = Field(None, ge=1, le=1024)
+    workers: int | None = Field(default=None, ge=1, le=1024)
     scheduler: str | None = None
 
     @model_validator(mode="after")
@@ -37,8 +37,8 @@ class Compute(Section):
 class BudgetSpec(Section):
     """What one run may spend on new LLM calls."""
 
-    calls: int | None = Field(None, ge=0)
-    tokens: int | None = Field(None, ge=0)
+    calls: int | None = Field(default=None, ge=0)
+    tokens: int | None = Field(default=None, ge=0)
 
     @property
     def is_set(self) -> bool:

@@ -12,15 +12,15 @@ Matcher = Literal["fuzzy"]
 
 
 class PairsSpec(Source):
-    limit: int | None = Field(None, ge=1)
+    limit: int | None = Field(default=None, ge=1)
 
 
 class GraphsSpec(MethodSettings):
     models: Annotated[Names, Field(min_length=1)]
     pairs: Names = ()  # all of them
     crowd: Literal["post_hoc", "collaborative"] = "post_hoc"
-    min_agreement: int = Field(1, ge=1)
-    seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field((PAPER_SEED,), min_length=1)
+    min_agreement: int = Field(default=1, ge=1)
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field(default=(PAPER_SEED,), min_length=1)
     matchers: tuple[Matcher, ...] = ("fuzzy",)
 
     @model_validator(mode="after")

@@ -47,20 +47,20 @@ class Prompts(Section):
 class MethodSettings(Section):
     method: Literal["end_to_end", "chains", "mcts"] = "chains"
     mode: Literal["clean", "paper"] = "clean"
-    temperature: float = Field(0.6, ge=0, le=2)
-    top_p: float = Field(0.6, gt=0, le=1)
-    max_tokens: int = Field(4096, ge=1)
+    temperature: float = Field(default=0.6, ge=0, le=2)
+    top_p: float = Field(default=0.6, gt=0, le=1)
+    max_tokens: int = Field(default=4096, ge=1)
     # By default a reply ends where the model starts to ask itself about another pair.
-    stop: tuple[Annotated[str, Field(min_length=1)], ...] = Field(("\n\nCause:",), max_length=4)
+    stop: tuple[Annotated[str, Field(min_length=1)], ...] = Field(default=("\n\nCause:",), max_length=4)
     prompts: Prompts = Prompts()
 
-    iterations: int = Field(10, ge=1, le=10_000)
-    exploration: float = Field(2.0, ge=0, allow_inf_nan=False)
-    children: int = Field(3, ge=1, le=100)
-    rollout_length: int = Field(8, ge=1, le=100)
-    merge_threshold: float = Field(0.85, gt=0, le=1)
-    step_max_tokens: int = Field(48, ge=1)
-    retries: int = Field(1, ge=0, le=10)
+    iterations: int = Field(default=10, ge=1, le=10_000)
+    exploration: float = Field(default=2.0, ge=0, allow_inf_nan=False)
+    children: int = Field(default=3, ge=1, le=100)
+    rollout_length: int = Field(default=8, ge=1, le=100)
+    merge_threshold: float = Field(default=0.85, gt=0, le=1)
+    step_max_tokens: int = Field(default=48, ge=1)
+    retries: int = Field(default=1, ge=0, le=10)
 
     def relevant(self) -> dict[str, Any]:
         """The settings that change this method's draft, apart from the prompts, which have their own hash."""

@@ -65,21 +65,21 @@ class ModelSpec(Section):
 
     # `url` comes first because it decides whether `name` may be a folder.
     url: str | None = None
-    name: str | None = Field(None, min_length=1)
-    revision: str | None = Field(None, min_length=1, coerce_numbers_to_str=True)
+    name: str | None = Field(default=None, min_length=1)
+    revision: str | None = Field(default=None, min_length=1, coerce_numbers_to_str=True)
 
     api_key_env: str | None = None
-    max_concurrency: int = Field(32, ge=1, le=4096)
-    requests_per_minute: float | None = Field(None, gt=0)
-    timeout_seconds: float = Field(600, gt=0)
-    retries: int = Field(5, ge=0, le=100)
+    max_concurrency: int = Field(default=32, ge=1, le=4096)
+    requests_per_minute: float | None = Field(default=None, gt=0)
+    timeout_seconds: float = Field(default=600, gt=0)
+    retries: int = Field(default=5, ge=0, le=100)
     omit: Names = ()
     extra: dict[str, Any] = Field(default_factory=dict)
     fold_system_prompt: bool = False
-    tokenizer: str | None = Field(None, min_length=1)
+    tokenizer: str | None = Field(default=None, min_length=1)
 
     serve: Literal["vllm"] | None = None
-    gpus: int = Field(1, ge=1)
+    gpus: int = Field(default=1, ge=1)
     vllm_args: tuple[str, ...] = ()
 
     chains: dict[str, Files] = Field(default_factory=dict)

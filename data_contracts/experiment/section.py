@@ -62,5 +62,5 @@ class Source(Section):
 
     path: Files
     columns: dict[str, str] = {}
-    max_rejected_rows: int = Field(10, ge=0)
-    max_rejected_share: float = Field(0.05, ge=0, le=1)
+    max_rejected_rows: int = Field(default=10, ge=0)
+    max_rejected_share: float = Field(default=0.05, ge=0, le=1)

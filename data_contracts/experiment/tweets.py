@@ -8,26 +8,26 @@ from .section import Names, Section, Source, folder_or_id
 
 
 class CorpusSpec(Source):
-    sample_every: int = Field(1, ge=1)
+    sample_every: int = Field(default=1, ge=1)
     sample: Literal["chronological", "hash"] = "chronological"
 
 
 class CastSettings(Section):
     """CaST's hyperparameters. They are saved with a trained model; docs/cast.md explains each."""
 
-    trigger_weight: float = Field(0.7, ge=0, le=1)
-    window_hours: float = Field(6, ge=0.01, le=24 * 366)
-    neighbours: int = Field(2, ge=0, le=64)
-    min_similarity: float = Field(0.5, ge=-1, le=1)
-    radius_km: float = Field(50, ge=0, le=20_000)
-    hidden_size: int = Field(256, ge=1, le=4096)
-    heads: int = Field(16, ge=1)
-    dropout: float = Field(0.1, ge=0, lt=1)
-    focal_gamma: float = Field(2, ge=0, le=10)
-    learning_rate: float = Field(0.001, gt=0, le=1)
-    max_epochs: int = Field(100, ge=1)
-    patience: int = Field(10, ge=1)
-    batch_edges: int = Field(50_000, ge=1)
+    trigger_weight: float = Field(default=0.7, ge=0, le=1)
+    window_hours: float = Field(default=6, ge=0.01, le=24 * 366)
+    neighbours: int = Field(default=2, ge=0, le=64)
+    min_similarity: float = Field(default=0.5, ge=-1, le=1)
+    radius_km: float = Field(default=50, ge=0, le=20_000)
+    hidden_size: int = Field(default=256, ge=1, le=4096)
+    heads: int = Field(default=16, ge=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    focal_gamma: float = Field(default=2, ge=0, le=10)
+    learning_rate: float = Field(default=0.001, gt=0, le=1)
+    max_epochs: int = Field(default=100, ge=1)
+    patience: int = Field(default=10, ge=1)
+    batch_edges: int = Field(default=50_000, ge=1)
 
     @model_validator(mode="after")
     def _heads_share_the_width(self) -> Self:
@@ -44,8 +44,8 @@ class ClassifierSpec(CastSettings):
     train: Names = Field(min_length=1)
     test: Names = ()
     score: Names = ()
-    encoder: str = Field("FacebookAI/roberta-base", min_length=1)
-    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field((0,), min_length=1)
+    encoder: str = Field(default="FacebookAI/roberta-base", min_length=1)
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field(default=(0,), min_length=1)
 
     @property
     def settings(self) -> CastSettings:

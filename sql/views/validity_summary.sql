@@ -1,4 +1,5 @@
 -- One row per set-up, data set, reference and matcher. A link counts as often as it is stated.
+-- CASE, since DuckDB 1.0 has no if().
 WITH counts AS (
     SELECT
         experiment,
@@ -11,9 +12,9 @@ WITH counts AS (
         reference,
         matcher,
         sum(mentions)::BIGINT AS links,
-        sum(if(reason = 'unmatched', 0, mentions))::BIGINT AS matched,
-        sum(if(verdict = 'valid', mentions, 0))::BIGINT AS valid,
-        sum(if(verdict = 'invalid', mentions, 0))::BIGINT AS invalid
+        sum(CASE WHEN reason = 'unmatched' THEN 0 ELSE mentions END)::BIGINT AS matched,
+        sum(CASE WHEN verdict = 'valid' THEN mentions ELSE 0 END)::BIGINT AS valid,
+        sum(CASE WHEN verdict = 'invalid' THEN mentions ELSE 0 END)::BIGINT AS invalid
     FROM link_verdicts
     GROUP BY ALL
 )

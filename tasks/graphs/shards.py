@@ -42,7 +42,7 @@ def shard_rounds(questions: Sequence[Question], models: Mapping[str, Access], ca
         if len(question.models) > 1:
             together.setdefault(tuple(sorted(question.models)), []).append(question)
         else:
-            access = models[question.models[0]]
+            [access] = (models[name] for name in question.models)
             alone.setdefault(access.spec.server or access.identity.key, []).append(question)
     first = [shard for group in alone.values() for shard in _split(group, models, capacity)]
     return [shards for shards in (first, *(_split(g, models, capacity) for g in together.values())) if shards]

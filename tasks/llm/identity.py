@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...data_contracts.experiment.models import ModelSpec, vllm_flag
-from ..hub import HubUnreachable, resolve_revision
+from ..hub import HubUnreachable, cached_revision, resolve_revision
 from ..progress import report_warning
 from ..storage.fingerprint import fingerprint
 from .backend import ModelUnavailable
@@ -69,9 +69,11 @@ def identify(spec: ModelSpec, last_known: ModelIdentity | None) -> ModelIdentity
     try:
         revision = resolve_revision(spec.name, spec.revision)
     except HubUnreachable as error:
-        if last_known is None or last_known.name != name or last_known.revision is None:
+        revision = last_known.revision if last_known and last_known.name == name else None
+        # A new workspace has no record yet, but this machine may have the model.
+        revision = revision or (None if spec.revision else cached_revision(spec.name))
+        if revision is None:
             raise ModelUnavailable(str(error)) from error
-        revision = last_known.revision
         report_warning(f"The hub cannot be reached, so {name} stays at its last known revision, {revision}.")
     return ModelIdentity(name, revision, _settings(spec))
 

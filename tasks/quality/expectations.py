@@ -1,5 +1,8 @@
 """Great Expectations suites, derived from the contracts."""
 
+# The library does not declare the exports that its documentation names.
+# pyright: reportPrivateImportUsage=false
+
 import logging
 from collections.abc import Iterator
 from typing import Any

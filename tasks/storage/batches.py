@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from .fingerprint import fingerprint
-from .lake import MANIFEST, Lake, writing
+from .lake import MANIFEST, Lake, is_whole, writing
 
 
 def write_batch(lake: Lake, stage: str, keys: Sequence[str], tables: Mapping[str, pl.DataFrame]) -> None:
@@ -22,6 +22,7 @@ def batch_index(lake: Lake, stage: str) -> dict[str, Path]:
     return {
         key: manifest.parent
         for manifest in sorted((lake.root / stage).glob(f"[!.]*/{MANIFEST}"))
+        if is_whole(manifest.parent)
         for key in json.loads(manifest.read_bytes())["holds"]
     }
 

@@ -20,7 +20,10 @@ class Lake:
 
 
 def is_whole(folder: Path) -> bool:
-    return (folder / MANIFEST).exists()
+    try:
+        return all((folder / name).exists() for name in json.loads((folder / MANIFEST).read_bytes())["files"])
+    except FileNotFoundError:
+        return False
 
 
 @contextmanager
@@ -33,7 +36,7 @@ def writing(folder: Path, holds: Sequence[str] = ()) -> Iterator[Path]:
         with replacing(folder) as partial:
             partial.mkdir()
             yield partial
-            files = {str(p.relative_to(partial)): p.stat().st_size for p in partial.rglob("*") if p.is_file()}
+            files = sorted(path.relative_to(partial).as_posix() for path in partial.rglob("*") if path.is_file())
             (partial / MANIFEST).write_text(json.dumps({"files": files, "holds": list(holds)}))
             if not is_whole(folder):
                 remove(folder)

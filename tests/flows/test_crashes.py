@@ -16,7 +16,7 @@ from tests.fakes.processes import survivors
 from tests.services import wait_until
 
 SLOTS = 4
-ANSWERED = 20
+ANSWERED = 8
 GRAPHS = ["chains", "graph_edges", "graph_metrics", "graph_calls", "pair_failures", "setups"]
 
 

@@ -79,6 +79,8 @@ def test_experiments_share_a_workspace_that_can_be_moved_and_rebuilt(study):
     study.home = study.home.rename(study.folder / "a=b")
     shutil.rmtree(study.home / "warehouse")
     (study.home / "knockon.duckdb").unlink()
+    for lost in ("graphs/*/chains.parquet", "graph_tables/*/graph_edges.parquet"):
+        next(study.home.glob(f"lake/{lost}")).unlink()
     assert "is unchanged" in study.run().out
     assert study.results() == before
 
