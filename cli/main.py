@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import importlib
 import os
 import signal
@@ -10,6 +11,12 @@ from collections.abc import Sequence
 
 from ..data_contracts.errors import KnockonError
 from .parser import build_parser
+
+
+def entry_point() -> int:
+    status = main()
+    gc.freeze()  # or the interpreter spends seconds, on its way out, collecting the libraries' objects
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -2,9 +2,11 @@
 
 import os
 import signal
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import resource_tracker
+from typing import Any
 
 import dask.config
 from distributed import Nanny, Scheduler, SpecCluster
@@ -23,13 +25,15 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def scheduler_address(compute: Compute) -> Iterator[str]:
-    if compute.scheduler:
-        yield compute.scheduler
+def dask_cluster(compute: Compute) -> Iterator[Callable[[], str]]:
+    """Yields a wait for the scheduler's address, so that the caller can start Prefect meanwhile."""
+    if address := compute.scheduler:
+        yield lambda: address
         return
     count = compute.workers or min(usable_cores(), _MOST_DEFAULT_WORKERS)
     # Dask would pause or kill a worker for holding a model's weights.
     options = {"host": "127.0.0.1", "nthreads": _THREADS, "memory_limit": 0, "dashboard": False}
+    options["preload"] = [f"{__package__}.worker"]
     workers = {number: {"cls": Nanny, "options": dict(options)} for number in range(count)}
     if gpus := count_gpus():
         workers[0]["options"] |= {"resources": {GPU: gpus}, "nthreads": _THREADS + gpus}
@@ -45,19 +49,17 @@ def scheduler_address(compute: Compute) -> Iterator[str]:
         # A nanny notices a dead worker, so a silent one is only busy.
         "distributed.scheduler.worker-ttl": None,
     }
-    with dask.config.set(config), ExitStack() as stack:
-        with _children_deaf_to_ctrl_c():
-            cluster = SpecCluster(workers, scheduler)
-            stack.enter_context(cluster)
-        yield cluster.scheduler_address
+    with dask.config.set(config), ThreadPoolExecutor(1) as thread:
+        starting = thread.submit(_start, workers, scheduler)
+        try:
+            yield lambda: starting.result().scheduler_address
+        finally:
+            starting.result().close()
 
 
-@contextmanager
-def _children_deaf_to_ctrl_c() -> Iterator[None]:
-    """A terminal signals every process of a job, but the run stops its workers itself. They inherit this mask."""
-    resource_tracker.ensure_running()  # starting it later would lift the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _start(workers: dict[int, Any], scheduler: dict[str, Any]) -> SpecCluster:
+    # A terminal sends Ctrl-C to every process of a job, but the run stops its workers itself. They inherit
+    # this thread's mask, which starting the tracker later would lift.
+    resource_tracker.ensure_running()
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    return SpecCluster(workers, scheduler)

@@ -1,5 +1,6 @@
 """Fans jobs out to the workers as Prefect tasks, each to a worker that can do it."""
 
+import pickle
 import socket
 import uuid
 from collections.abc import Callable, Sequence
@@ -50,6 +51,7 @@ class Dispatcher:
         self._topic = f"knockon-{uuid.uuid4().hex}"
         self._shares: dict[int, tuple[str, float]] = {}
         self._submitted = 0
+        self._chores: list[Callable[[], object]] = []
         self._runner = runner
         self._wait_for_workers()
         self._client: Any = runner.client  # Dask's hints cannot tell its blocking client from its asynchronous one
@@ -64,6 +66,10 @@ class Dispatcher:
     def capacity(self) -> Capacity:
         gpus = tuple(worker.gpus for worker in self._workers if worker.gpus)
         return Capacity(len(self._workers), len(self._model_workers()), gpus)
+
+    def when_idle(self, chore: Callable[[], object]) -> None:
+        """Does the chore the first time that this process has had to wait a while for its workers."""
+        self._chores.append(chore)
 
     def run_steps(self, activity: str, steps: Sequence[Step]) -> None:
         missing = list({step.folder: step for step in steps if not step.done}.values())
@@ -118,6 +124,8 @@ class Dispatcher:
             try:
                 return finished.get(timeout=_CHECK_ON_WORKERS_SECONDS)
             except Empty:
+                while self._chores:
+                    self._chores.pop()()
                 self._wait_for_workers()
 
     def _wait_for_workers(self) -> None:
@@ -135,8 +143,10 @@ class Dispatcher:
             placement["resources"] = {GPU: gpus}
         if worker:
             placement |= {"workers": [worker.name], "allow_other_workers": not gpus}
+        # As bytes, or Prefect and Dask would each walk through every pair in it, for seconds.
+        work = pickle.dumps(job.work)
         with annotate(**placement):
-            return run_job.submit(job.activity, number, self._topic, job.work, job.uses_model)  # pyright: ignore[reportReturnType]
+            return run_job.submit(job.activity, number, self._topic, work, job.uses_model)  # pyright: ignore[reportReturnType]
 
     def _model_workers(self) -> list[_Worker]:
         """One worker a machine, so that a model is loaded there once; only machines with GPUs, if any have."""

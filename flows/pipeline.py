@@ -1,7 +1,6 @@
 """The Prefect flow of a run that has work to do."""
 
 import importlib
-import threading
 from contextvars import ContextVar
 
 from prefect import flow, task
@@ -10,7 +9,7 @@ from prefect.context import FlowRunContext
 from prefect_dask.task_runners import DaskTaskRunner
 
 from .cast import cast
-from .cluster import scheduler_address
+from .cluster import dask_cluster
 from .dispatch import Dispatcher
 from .graphs import causal_graphs
 from .ledger import Run
@@ -28,7 +27,7 @@ def pipeline(experiment: str, run_id: str) -> None:
 
     workers.run_steps("Reading inputs", plan.source_steps)
     run.check_sources(plan)
-    _prepare_audit()
+    workers.when_idle(_prepare_audit)
     causal_graphs(plan, run_id, workers)
     cast(plan, workers)
     task(name="audit and publish", cache_policy=NO_CACHE)(_audit_and_publish)()
@@ -37,7 +36,8 @@ def pipeline(experiment: str, run_id: str) -> None:
 def run_pipeline(run: Run, plan: Plan, watcher: Watcher) -> None:
     token = _current.set((run, plan, watcher))
     try:
-        with scheduler_address(plan.experiment.compute) as address, prefect_server():
+        with dask_cluster(plan.experiment.compute) as scheduler_address, prefect_server():
+            address = scheduler_address()
             watcher.progress(STARTING, 1)
             # No decorator: a function that keeps its own name is pickled by name, and not with its globals.
             as_flow = flow(
@@ -64,4 +64,4 @@ def _task_runner() -> DaskTaskRunner:
 
 def _prepare_audit() -> None:
     """Great Expectations takes seconds to import, which this process can spare while it waits for workers."""
-    threading.Thread(target=importlib.import_module, args=("great_expectations",)).start()
+    importlib.import_module("great_expectations")

@@ -1,6 +1,7 @@
 """What happens on a Dask worker around each job."""
 
 import gc
+import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
@@ -23,10 +24,10 @@ class _Abandoned(BaseException):
     """The run that wanted this job has gone. Like Ctrl-C, it waits for no request in flight."""
 
 
-def _run_job(activity: str, number: int, topic: str, work: Callable[[], Any], uses_model: bool) -> Any:
+def _run_job(activity: str, number: int, topic: str, pickled_work: bytes, uses_model: bool) -> Any:
     set_library_defaults()
     with suppress(_Abandoned), listening(_reporter(number, topic)), _whole_machine() if uses_model else nullcontext():
-        return work()
+        return pickle.loads(pickled_work)()
 
 
 run_job = task(name="job", task_run_name="{activity}", cache_policy=NO_CACHE, persist_result=False)(_run_job)

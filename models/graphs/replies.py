@@ -131,4 +131,5 @@ def _first_sentence(text: str, pair: Pair) -> str:
     event = event_in(text, pair)
     if event_key(event) == event_key(pair.effect):
         return event
-    return event_in(re.split(r"(?<=[a-z]{3})\.\s+(?=[A-Z])", event, maxsplit=1)[0], pair)
+    # Semicolons part the events of the path in the prompt, and a model may go on in that manner.
+    return event_in(re.split(r";\s|(?<=[a-z]{3})\.\s+(?=[A-Z])", event, maxsplit=1)[0], pair)

@@ -44,8 +44,15 @@ def assemble_graphs(recipes: Sequence[Recipe], draft_index: Mapping[str, Path], 
             row["key"] = recipe.key
             rows[table].append(row)
         report_progress(done, len(recipes))
-    frames = {name: pl.DataFrame(rows[name], schema) for name, schema in SCHEMAS.items()}
+    frames = {name: _frame(rows[name], schema) for name, schema in SCHEMAS.items()}
     write_batch(lake, GRAPHS_STAGE, [recipe.key for recipe in recipes], frames)
+
+
+def _frame(rows: list[dict[str, Any]], schema: pl.Schema) -> pl.DataFrame:
+    """Through Arrow, which converts the edges' lists many times faster than polars does."""
+    import pyarrow
+
+    return pl.DataFrame(pyarrow.Table.from_pylist(rows, pl.DataFrame(schema=schema).to_arrow().schema))
 
 
 def _rows(graph: Graph, call_ids: Sequence[str]) -> Iterator[tuple[str, dict[str, Any]]]:

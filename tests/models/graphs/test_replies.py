@@ -110,6 +110,7 @@ def test_a_cut_off_link_is_left_out(text):
         (Reply("<think>end of chain?</think>crop failure\nend of chain: famine"), NextEvent("crop failure")),
         (Reply("crop failure\nBecause plan", "length"), NextEvent("crop failure")),
         (Reply("Dry soil"), NextEvent("Dry soil")),
+        (Reply("crop failure; lost income; hunger"), NextEvent("crop failure")),
         (Reply('"**End of chain:** famine."'), NextEvent("famine", ends=True)),
         (Reply("End of chain."), NextEvent("", ends=True)),
         (Reply("crop fail", "length"), None),
