@@ -10,7 +10,7 @@ from ..data_contracts.errors import InputError
 from .graphs import drafts
 from .llm.calls import CallStore
 from .storage.atomic import remove
-from .storage.batches import scan
+from .storage.frames import scan
 from .storage.lake import MANIFEST
 from .storage.records import RunRecord, read_records, write_record
 from .storage.workspace import Workspace

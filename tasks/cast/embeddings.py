@@ -12,15 +12,16 @@ from ...models.cast.encoder import Encoder
 from ...models.hardware import best_device, fast_dtype
 from ..hub import download
 from ..progress import report_progress
+from ..storage.frames import read
 
 _SPAN = ("span_start", "span_end")
 
 
 def embed_corpus(encoder_name: str, revision: str, ingested: Path, found: Path, folder: Path) -> None:
     """Writes the three arrays of `Embeddings`, for the tweets that have events."""
-    tweets = pl.read_parquet(ingested / "tweets.parquet", columns=["tweet_id", "text"])
+    tweets = read(ingested, "tweets", "tweet_id", "text")
     events = (
-        pl.read_parquet(found / "events.parquet", columns=["tweet_id", *_SPAN])
+        read(found, "events", "tweet_id", *_SPAN)
         .join(tweets, on="tweet_id", maintain_order="left")
         .with_columns(text_row=pl.col("text").rank("dense") - 1)
         .with_columns(trigger_row=pl.struct("text_row", *_SPAN).rank("dense") - 1)

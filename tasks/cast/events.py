@@ -10,6 +10,7 @@ from ...data_contracts.tables.tweets import EVENTS, PLACE_MENTIONS
 from ...models.tweets.places import Gazetteer
 from ...models.tweets.triggers import find_triggers, storm_names
 from ..progress import report_progress
+from ..storage.frames import read
 from .files import write_table
 
 # A tweet's candidate pairs grow with the square of its events.
@@ -19,10 +20,10 @@ _TEXTS_PER_REPORT = 2000
 
 def find_events(corpus: str, ingested: Path, folder: Path) -> None:
     """Writes events.parquet, place_mentions.parquet and links.parquet (the labelled links, by event_id)."""
-    tweets = pl.read_parquet(ingested / "tweets.parquet", columns=["tweet_id", "text", "posted_at", "labelled"])
+    tweets = read(ingested, "tweets", "tweet_id", "text", "posted_at", "labelled")
     triggers, mentions = _read_texts(tweets["text"].unique(maintain_order=True).to_list())
 
-    labelled = pl.read_parquet(ingested / "labelled_events.parquet").join(tweets, on="tweet_id")
+    labelled = read(ingested, "labelled_events").join(tweets, on="tweet_id")
     _refuse_crowded_tweets(corpus, labelled)
     found = tweets.filter(~pl.col("labelled")).join(triggers, on="text")
     # Events are numbered by their place in the text: the order of a file's labels may give the cause away.
@@ -41,7 +42,7 @@ def find_events(corpus: str, ingested: Path, folder: Path) -> None:
     named = tweets.join(mentions, on="text").sort("tweet_id", "span_start")
     write_table(named.with_columns(mention=_spanned_text()), PLACE_MENTIONS, folder)
 
-    links = pl.read_parquet(ingested / "labelled_links.parquet")
+    links = read(ingested, "labelled_links")
     for end in ("cause", "effect"):
         ids = events.select("tweet_id", **{f"{end}_label_id": "label_id", f"{end}_event_id": "event_id"})
         links = links.join(ids, on=["tweet_id", f"{end}_label_id"])

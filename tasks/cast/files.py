@@ -8,6 +8,7 @@ import polars as pl
 
 from ...data_contracts.table import Table
 from ...models.cast.corpus import Corpus, Embeddings, Labels, Mentions
+from ..storage.frames import read
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,12 @@ class StoredCorpus:
 
 def read_corpus(folders: CorpusFolders) -> StoredCorpus:
     columns = ["tweet_id", "posted_at", "latitude", "longitude", "labelled"]
-    tweets = pl.read_parquet(folders.ingested / "tweets.parquet", columns=columns)
+    tweets = read(folders.ingested, "tweets", *columns)
     tweets = tweets.sort("posted_at", "tweet_id", nulls_last=True)
-    events = pl.read_parquet(folders.events / "events.parquet")
-    links = pl.read_parquet(folders.events / "links.parquet")
+    events = read(folders.events, "events")
+    links = read(folders.events, "links")
     mentions = (
-        pl.read_parquet(folders.events / "place_mentions.parquet")
+        read(folders.events, "place_mentions")
         .join(tweets.select("tweet_id").with_row_index("tweet"), on="tweet_id")
         .sort("tweet", "span_start")
         .unique(["tweet", "place"], keep="first", maintain_order=True)

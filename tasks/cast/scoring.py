@@ -12,7 +12,7 @@ from ...models.cast.metrics import score
 from ...models.hardware import best_device
 from ..progress import report_progress
 from .files import CorpusFolders, read_corpus, write_table
-from .splits import splits_file
+from .splits import read_splits
 
 
 def score_corpus(trained: Path, corpus: CorpusFolders, splits: tuple[Path, int] | None, folder: Path) -> None:
@@ -33,7 +33,7 @@ def score_corpus(trained: Path, corpus: CorpusFolders, splits: tuple[Path, int] 
     )
     write_table(links, CAUSAL_LINKS, folder)
     if splits:
-        tweet_splits = pl.read_parquet(splits_file(*splits))
+        tweet_splits = read_splits(*splits)
         write_table(tweet_splits, TWEET_SPLITS, folder)
         write_table(_scores(links.join(tweet_splits, on="tweet_id"), classifier.threshold), CLASSIFIER_SCORES, folder)
 

@@ -9,15 +9,16 @@ import polars as pl
 from ...data_contracts.errors import InputError
 from ...models.tweets.splits import assign_splits, duplicate_groups
 from ..progress import report_warning
+from ..storage.frames import read, scan
 
 MIN_TRAINING_LINKS = 20
 # With fewer, the threshold and the scores are mostly chance.
 _FEW_HELD_OUT_LINKS = 10
 
 
-def splits_file(folder: Path, position: int) -> Path:
+def read_splits(folder: Path, position: int) -> pl.DataFrame:
     """The splits of the corpus at this position among those that were split together."""
-    return folder / f"splits-{position}.parquet"
+    return read(folder, f"splits-{position}")
 
 
 def split_training_corpora(classifier: str, ingested: Mapping[str, Path], folder: Path) -> None:
@@ -36,7 +37,9 @@ def split_training_corpora(classifier: str, ingested: Mapping[str, Path], folder
     for split in ("train", "validation", "test"):
         _require_both_classes(place, f"the {split} split", tweets.filter(split=split))
     for position in range(len(ingested)):
-        tweets.filter(position=position).select("tweet_id", "split").write_parquet(splits_file(folder, position))
+        tweets.filter(position=position).select("tweet_id", "split").write_parquet(
+            folder / f"splits-{position}.parquet"
+        )
 
 
 def hold_out_corpus(classifier: str, corpus: str, ingested: Path, training: Mapping[str, Path], folder: Path) -> None:
@@ -51,14 +54,14 @@ def hold_out_corpus(classifier: str, corpus: str, ingested: Path, training: Mapp
             f"{place}: {repeated} of the {len(tweets)} labelled tweets of corpus {corpus} repeat a tweet of "
             f"{', '.join(training)}, so its scores may be too high."
         )
-    tweets.select("tweet_id", split=pl.lit("test")).write_parquet(splits_file(folder, 0))
+    tweets.select("tweet_id", split=pl.lit("test")).write_parquet(folder / "splits-0.parquet")
 
 
 def _labelled_tweets(place: str, corpus: str, ingested: Path) -> pl.DataFrame:
     """Each labelled tweet's id and text, and how many ordered pairs and causal links it has."""
-    tweets = pl.scan_parquet(ingested / "tweets.parquet").filter("labelled").select("tweet_id", "text")
-    events = pl.scan_parquet(ingested / "labelled_events.parquet")
-    links = pl.scan_parquet(ingested / "labelled_links.parquet").unique()
+    tweets = scan(ingested, "tweets").filter("labelled").select("tweet_id", "text")
+    events = scan(ingested, "labelled_events")
+    links = scan(ingested, "labelled_links").unique()
     counted = (
         tweets.join(events.group_by("tweet_id").agg(pairs=pl.len() * (pl.len() - 1)), on="tweet_id", how="left")
         .join(links.group_by("tweet_id").agg(links=pl.len()), on="tweet_id", how="left")

@@ -12,7 +12,7 @@ from ...models.cast.training import train
 from ...models.hardware import best_device
 from ..progress import report_progress
 from .files import CorpusFolders, read_corpus, write_table
-from .splits import splits_file
+from .splits import read_splits
 
 
 def train_classifier(
@@ -24,7 +24,7 @@ def train_classifier(
     folder: Path,
 ) -> None:
     labelled = [
-        (stored.corpus, stored.labels(pl.read_parquet(splits_file(splits, position))))
+        (stored.corpus, stored.labels(read_splits(splits, position)))
         for position, stored in enumerate(map(read_corpus, corpora))
     ]
     device = best_device()

@@ -84,11 +84,13 @@ class _Asking:
             per_slot = 1 if budget or embedded else _SEARCHES_PER_SLOT
             searches = min(self._total, per_slot * max(c.slots for c in connections.values()))
             askers = [asyncio.create_task(self._ask_in_turn(connections)) for _ in range(searches)]
+            asking = asyncio.gather(*askers)
             try:
-                await self._watch(asyncio.gather(*askers))
+                await self._watch(asking)
             finally:
                 for asker in askers:
                     asker.cancel()
+                await asyncio.gather(asking, *askers, return_exceptions=True)
         self._store()
 
     async def _watch(self, asking: asyncio.Future[list[None]]) -> None:

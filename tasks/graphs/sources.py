@@ -20,8 +20,8 @@ from ..readers.pairs import read_pairs
 from ..readers.reading import Reading
 from ..readers.reference import read_reference
 from ..step import Step
-from ..storage.batches import scan
 from ..storage.fingerprint import file_fingerprint, fingerprint
+from ..storage.frames import scan
 from ..storage.lake import Lake
 from . import drafts
 

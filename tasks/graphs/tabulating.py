@@ -9,8 +9,9 @@ import polars as pl
 from ...data_contracts.tables.catalog import TABLES
 from ...data_contracts.tables.graphs import GRAPH_CALLS, LLM_CALLS, PAIR_FAILURES, SETUPS
 from ..llm.calls import CallStore
-from ..storage.batches import batch_index, read_batches, scan
+from ..storage.batches import batch_index, read_batches
 from ..storage.fingerprint import fingerprint
+from ..storage.frames import scan
 from ..storage.lake import Lake
 from . import drafts
 from .assembling import SCHEMAS

@@ -7,7 +7,7 @@ import polars as pl
 
 from ...data_contracts.tables.graphs import GRAPH_EDGES
 from ...data_contracts.tables.validity import EVENT_MATCHES, LINK_VERDICTS, REFERENCE_PAIRS
-from ..storage.batches import scan
+from ..storage.frames import scan
 
 _LABELS = ("reference", "matcher")
 

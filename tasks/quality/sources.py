@@ -6,7 +6,7 @@ from ...data_contracts.experiment.experiment import Experiment
 from ...data_contracts.experiment.section import Source
 from ...data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ..step import Step
-from ..storage.batches import scan
+from ..storage.frames import scan
 from .check import Check
 
 

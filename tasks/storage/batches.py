@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from .fingerprint import fingerprint
+from .frames import scan
 from .lake import MANIFEST, Lake, is_whole, writing
 
 
@@ -37,7 +38,3 @@ def read_batches(index: Mapping[str, Path], keys: Iterable[str], table: str, sch
         for folder, held in by_folder.items()
     ]
     return pl.concat([pl.LazyFrame(schema=schema), *scans]).collect()
-
-
-def scan(folder: Path, table: str) -> pl.LazyFrame:
-    return pl.scan_parquet(folder / f"{table}.parquet", glob=False)

@@ -12,12 +12,13 @@ import polars as pl
 from ...data_contracts.errors import KnockonError
 from ...data_contracts.tables.catalog import INPUT_TABLES, TABLES
 from ...data_contracts.tables.runs import QUALITY_CHECKS, RUNS
+from ..sql_text import literal
 from ..storage.atomic import remove, replacing
 from ..storage.fingerprint import fingerprint
 from ..storage.records import RunRecord
 from ..storage.workspace import Workspace
 from .schema import schema_statements
-from .statements import literal, select_parts
+from .statements import select_parts
 
 # Clients as old as DuckDB 1.0 can open the file.
 _STORAGE_VERSION = "v1.0.0"

@@ -10,7 +10,8 @@ from ...data_contracts.table import Table
 from ...data_contracts.tables.catalog import TABLES, VIEWS
 from ...data_contracts.tables.comparisons import COMPARISONS
 from ...data_contracts.tables.runs import RUNS
-from .statements import column_definitions, column_names, literal, sql_files
+from ..sql_text import literal
+from .statements import column_definitions, column_names, sql_files
 
 _RUN_COLUMNS = {"experiment": "The experiment's name.", "run_id": "The run; see runs."}
 

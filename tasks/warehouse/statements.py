@@ -1,11 +1,11 @@
 """SQL text: the packaged files, and statements derived from the contracts."""
 
-import glob
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 
 from ...data_contracts.table import Table
+from ..sql_text import file_literal, literal
 from ..storage.records import Part
 
 
@@ -18,11 +18,6 @@ def sql_files(folder: str) -> dict[str, str]:
 def titled_queries(folder: str) -> dict[str, str]:
     """Queries whose answers are shown to people, by the title in their first line."""
     return {query.partition("\n")[0].removeprefix("-- "): query for query in sql_files(folder).values()}
-
-
-def literal(text: str) -> str:
-    """For views and comments, which take no parameters."""
-    return "'" + text.replace("'", "''") + "'"
 
 
 def column_names(table: Table) -> str:
@@ -41,7 +36,7 @@ def select_parts(table: Table, parts: Sequence[Part], root: Path, with_part_id: 
         values = [literal(part.labels[c.name]) if c.name in part.labels else f'"{c.name}"' for c in table.columns]
         if with_part_id:
             values.insert(0, literal(part.id))
-        # DuckDB would read brackets in a folder's name as a glob, and "a=b" as a column.
-        file = literal(glob.escape(str(root / part.path)))
+        # With hive partitioning, a folder named "a=b" would become a column.
+        file = file_literal(root / part.path)
         selects.append(f"SELECT {', '.join(values)} FROM read_parquet({file}, hive_partitioning = false)")
     return " UNION ALL ".join(selects)

@@ -9,10 +9,11 @@ from typing import Literal
 import duckdb
 
 from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
+from ...sql_text import file_literal, literal
 from ..files import is_empty, no_rows
 from ..reading import counts_frame
 from .fields import TWEET_FIELDS
-from .queries import connect, file_literal, literal, query
+from .queries import connect, query
 from .rejections import create_unusable
 from .staging import stage_file
 

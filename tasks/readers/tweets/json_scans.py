@@ -9,11 +9,12 @@ from pathlib import Path
 
 import duckdb
 
+from ...sql_text import file_literal, identifier, literal
 from ..columns import Fields
 from ..files import Format, compression, open_bytes
 from ..records import BROKEN_JSON, HALF_CHARACTER
 from .fields import ENVELOPE_KEYS
-from .queries import file_literal, identifier, literal, query
+from .queries import query
 from .scan import Place, Scan, picked
 from .shape import Shape
 

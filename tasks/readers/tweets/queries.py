@@ -8,6 +8,7 @@ import duckdb
 from duckdb.func import FunctionNullHandling
 from duckdb.sqltypes import VARCHAR
 
+from ...sql_text import literal
 from ..records import NO_VALUE
 from .labels import checked_labels
 
@@ -61,19 +62,6 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
 def query(name: str, **parts: object) -> str:
     """`name.sql`, with SQL in place of each `$part`."""
     return Template(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")).substitute(parts)
-
-
-def literal(text: object) -> str:
-    return "'" + str(text).replace("'", "''") + "'"
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
-
-
-def file_literal(path: Path) -> str:
-    """DuckDB would take a name such as `day[1].csv` for a glob."""
-    return literal("".join(f"[{character}]" if character in "*?[" else character for character in str(path)))
 
 
 def _formats(*dates: str) -> str:

@@ -6,9 +6,9 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
+from ...sql_text import file_literal, literal
 from ..reading import MAX_RAW_CHARACTERS
 from .fields import NOTICE_KEYS
-from .queries import file_literal, literal
 from .scan import EMPTY_ROW, Scan
 
 _BATCH_ROWS = 10_000

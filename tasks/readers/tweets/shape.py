@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...sql_text import identifier, literal
 from ..columns import Fields, name_key
 from .fields import API_KEYS, NOTICE_KEYS, POSITION_KEYS
-from .queries import identifier, literal
 from .scan import select_fields
 
 KeyPath = tuple[str, ...]

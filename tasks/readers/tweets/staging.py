@@ -6,11 +6,12 @@ from pathlib import Path
 import duckdb
 
 from ....data_contracts.errors import InputError
+from ...sql_text import file_literal, literal
 from ..columns import Fields
 from ..files import compression, file_format, open_bytes, unreadable
 from ..reading import MAX_RAW_CHARACTERS
 from .json_scans import MAX_OBJECT_MEGABYTES, json_scans, parquet_scans
-from .queries import file_literal, literal, query
+from .queries import query
 from .rejections import record_unusable
 from .scan import Scan
 from .table_scans import delimited_scans, workbook_scans

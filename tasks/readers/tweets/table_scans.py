@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ...sql_text import file_literal, literal
 from ..columns import Fields
 from ..files import compression, open_text
 from ..grids import (
@@ -19,7 +20,6 @@ from ..grids import (
     find_sheet,
     split_rows,
 )
-from .queries import file_literal, literal
 from .scan import EMPTY_ROW, Place, Scan, picked, select_fields
 
 _BATCH_ROWS = 50_000
