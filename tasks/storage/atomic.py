@@ -1,5 +1,6 @@
 """Writes that are either whole or absent, whenever the process or the machine dies."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PARTIAL_PREFIX = ".partial-"
+_FULL_BYTES = 2**20
 
 
 def sync(path: Path) -> None:
@@ -36,6 +38,11 @@ def replacing(target: Path) -> Iterator[Path]:
             sync(path)
         partial.replace(target)
         sync(target.parent)
+    except Exception as error:
+        # Polars reports a full disk as a malformed file, and removing the partial would hide the cause.
+        if shutil.disk_usage(target.parent).free < _FULL_BYTES:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(target)) from error
+        raise
     finally:
         remove(partial)
 
