@@ -159,6 +159,6 @@ def test_nothing_more_is_paid_for_once_a_reply_cannot_be_stored(server, store):
 def test_a_model_that_cannot_be_loaded_is_unavailable(store, tmp_path, monkeypatch):
     monkeypatch.setenv("KNOCKON_VLLM", str(tmp_path / "absent"))
     access = served("http://127.0.0.1/v1")
-    access = replace(access, spec=access.spec.model_copy(update={"url": None, "serve": "vllm"}))
+    access = replace(access, spec=access.spec.model_copy(update={"url": None, "serve": "vllm"}), devices=("0",))
     failures = ask(access, store, questions(2))
     assert all(isinstance(f, ModelUnavailable) and "KNOCKON_VLLM" in str(f) for f in failures)

@@ -174,5 +174,5 @@ def test_vllm_generates_on_a_gpu(vllm, store, warned):
     if not shutil.which("nvidia-smi"):
         pytest.skip("there is no NVIDIA GPU")
     spec = ModelSpec(name=MODEL, serve="vllm", vllm_args="--max-model-len 2048 --gpu-memory-utilization 0.3")
-    check_generation(Access(spec, identify(spec, None)), store)
+    check_generation(Access(spec, identify(spec, None), devices=("0",)), store)
     assert warned == []
