@@ -46,7 +46,7 @@ def dask_cluster(compute: Compute) -> Iterator[Callable[[], str]]:
         "distributed.worker.profile.enabled": False,
         "distributed.admin.tick.interval": "1s",
         "distributed.admin.system-monitor.interval": "5s",
-        # With this set, malloc hands every tensor's pages back, and a model spends a third of its time on faults.
+        # With this set, malloc hands each freed tensor's pages back, and the next one faults them in again.
         "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
         # A nanny notices a dead worker, so a silent one is only busy.
         "distributed.scheduler.worker-ttl": None,
