@@ -57,6 +57,17 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument("b", metavar="B", help="the same; differences are B minus A")
     compare.add_argument("--rows", type=int, default=10, metavar="N", help="rows in each list (default: 10)")
 
+    review = command("review", "write a corpus's least certain pairs to a spreadsheet, for a person to correct")
+    review.add_argument("corpus", help="a corpus that a classifier has scored")
+    review.add_argument("--to", type=Path, required=True, metavar="FILE", help="an .xlsx or .csv file")
+    review.add_argument("--pairs", type=int, default=200, metavar="N", help="about how many pairs (default: 200)")
+    review.add_argument("--classifier", metavar="NAME", help="where several scored the corpus")
+    review.add_argument("--experiment", metavar="NAME", help="where several have the corpus")
+
+    report = command("report", "write the HTML report again, and print its path")
+    report.add_argument("--experiment", metavar="NAME", help="default: the one that ran last")
+    report.add_argument("--to", type=Path, metavar="FILE", help="default: in the workspace's reports folder")
+
     schedule = command("schedule", "rerun an experiment on a schedule, as a Prefect deployment")
     schedule.add_argument("experiment", type=Path, help="a TOML file, read anew for each run")
     when = schedule.add_mutually_exclusive_group(required=True)

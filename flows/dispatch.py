@@ -18,6 +18,7 @@ from prefect_dask.task_runners import DaskTaskRunner, PrefectDaskFuture
 from ..data_contracts.errors import InputError, KnockonError
 from ..tasks.graphs.shards import Capacity
 from ..tasks.step import Step
+from ..tasks.storage.memo import Share
 from ..tasks.storage.workspace import Workspace
 from .cluster import GPU
 from .prefect_server import users_server
@@ -73,6 +74,9 @@ class Dispatcher:
 
     def run_steps(self, activity: str, steps: Sequence[Step]) -> None:
         missing = list({step.folder: step for step in steps if not step.done}.values())
+        if (machines := len(self._model_workers())) > 1:
+            shares = [partial(s.share, Share(i, machines)) for s in missing if s.share for i in range(machines)]
+            self.run([Job(activity, share, uses_model=True) for share in shares])
         light = [step for step in missing if not step.uses_model]
         # A Prefect task costs a tenth of a second, so small steps travel together.
         count = min(len(light), len(self._workers))

@@ -91,6 +91,7 @@ class Plan:
         draft_index, graph_index = self.draft_index(), batch_index(self.workspace.lake, GRAPHS_STAGE)
         folders = {
             *(step.folder for step in self.steps),
+            *(memo.folder for step in self.steps for memo in step.memos),
             *(draft_index[key] for key in self.graphs.questions if key in draft_index),
             *(graph_index[recipe.key] for recipe in self._recipes() if recipe.key in graph_index),
         }

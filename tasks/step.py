@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from .storage.fingerprint import fingerprint
 from .storage.lake import Lake, is_whole, writing
+from .storage.memo import Memo, Share
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,10 @@ class Step:
     labels: Mapping[str, str] = field(default_factory=dict)
     # Runs alone on its machine with every core, or on a GPU worker where there is one.
     uses_model: bool = False
+    # What `work` keeps for later steps of its kind. `knockon prune` spares them as long as it spares the step.
+    memos: tuple[Memo, ...] = ()
+    # Fills one machine's share of the memos ahead of `work`, which does for itself whatever is left.
+    share: Callable[[Share], None] | None = None
 
     @cached_property
     def key(self) -> str:
@@ -49,5 +55,15 @@ class Step:
 
 def make(folder: Path, work: Callable[[Path], None]) -> None:
     if not is_whole(folder):
-        with writing(folder) as partial:
-            work(partial)
+        with writing(folder) as unfinished:
+            work(unfinished)
+
+
+def deferred(function: str, *arguments: Any) -> Callable[..., None]:
+    """Names a function below `tasks`, such as "cast.scoring.score_corpus", so that only the worker imports it."""
+    return partial(_call, function, *arguments)
+
+
+def _call(function: str, *arguments: Any) -> None:
+    module, name = function.rsplit(".", 1)
+    getattr(import_module(f".{module}", __package__), name)(*arguments)

@@ -1,6 +1,6 @@
 """Every table and view, by name."""
 
-from . import graphs, tweets, validity
+from . import cascades, evidence, graphs, labels, tweets, validity
 from .runs import QUALITY_CHECKS
 from .sources import REJECTED_ROWS, SOURCE_ROWS
 
@@ -13,10 +13,13 @@ TABLES = {
         *graphs.TABLES,
         *validity.TABLES,
         *tweets.TABLES,
+        *labels.TABLES,
+        *evidence.TABLES,
+        *cascades.TABLES,
         REJECTED_ROWS,
         SOURCE_ROWS,
         QUALITY_CHECKS,
     )
 }
 # Each is defined by sql/views/<name>.sql.
-VIEWS = {view.name: view for view in (*graphs.VIEWS, *validity.VIEWS)}
+VIEWS = {view.name: view for view in (*graphs.VIEWS, *validity.VIEWS, *evidence.VIEWS, *cascades.VIEWS)}

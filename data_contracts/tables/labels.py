@@ -1,0 +1,5 @@
+"""Where labels came from."""
+
+from ..table import Table
+
+TABLES: tuple[Table, ...] = ()
