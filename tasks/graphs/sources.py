@@ -13,19 +13,19 @@ from ...data_contracts.experiment.graphs import PairsSpec
 from ...data_contracts.experiment.section import Source
 from ...data_contracts.tables.graphs import PAIRS
 from ...data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
-from ...data_contracts.tables.validity import REFERENCE_PAIRS
+from ...data_contracts.tables.validity import REFERENCE_PAIRS, REFERENCE_STATEMENTS
 from ...models.graphs.graph import Chain, Draft, Pair
 from ..readers.chains import read_chains
 from ..readers.pairs import read_pairs
 from ..readers.reading import Reading
-from ..readers.reference import read_reference
+from ..readers.reference import distinct_edges, read_reference
 from ..step import Step
 from ..storage.fingerprint import file_fingerprint, fingerprint
 from ..storage.frames import scan
 from ..storage.lake import Lake
 from . import drafts
 
-_VERSION = 1
+_VERSION = 2
 _ACCOUNTS = (REJECTED_ROWS.name, SOURCE_ROWS.name)
 _NOT_RECORDED = Draft(())
 NOT_RECORDED_KEY = fingerprint(drafts.as_json(_NOT_RECORDED))
@@ -45,8 +45,12 @@ def ingest_pairs(lake: Lake, name: str, spec: PairsSpec) -> Ingested:
 
 def ingest_reference(lake: Lake, name: str, spec: Source) -> Ingested:
     labels = {"source": f"reference.{name}", "reference": name}
-    read = partial(_read_reference_edges, spec)
-    return _ingest(lake, REFERENCE_PAIRS.name, read, spec.path, {"columns": spec.columns}, labels)
+    read = partial(read_reference, spec.path, spec.columns)
+    settings = {"columns": spec.columns}
+    ingested = _ingest(lake, REFERENCE_STATEMENTS.name, read, spec.path, settings, labels, REFERENCE_PAIRS.name)
+    step = ingested.step
+    step = replace(step, work=partial(_with_edges, step.work), tables=(REFERENCE_PAIRS.name, *step.tables))
+    return replace(ingested, step=step)
 
 
 def ingest_recorded(lake: Lake, model: str, dataset: str, paths: Sequence[Path]) -> Ingested:
@@ -80,14 +84,10 @@ def _ingest(
     return Ingested(replace(step, work=partial(reading.write, table_name=table)), reading.rows.lazy())
 
 
-def _read_reference_edges(spec: Source) -> Reading:
-    reading = read_reference(spec.path, spec.columns)
-    polarity = pl.col("polarity")
-    edges = reading.rows.group_by("cause", "effect", maintain_order=True).agg(
-        polarity=pl.when(polarity.n_unique() > 1).then(pl.lit("mixed")).otherwise(polarity.first()),
-        statements=pl.len().cast(pl.Int64),
-    )
-    return replace(reading, rows=edges)
+def _with_edges(write_statements: Callable[[Path], None], folder: Path) -> None:
+    write_statements(folder)
+    edges = distinct_edges(scan(folder, REFERENCE_STATEMENTS.name).collect())
+    edges.write_parquet(folder / f"{REFERENCE_PAIRS.name}.parquet")
 
 
 def _read_drafts(paths: Sequence[Path]) -> Reading:

@@ -24,6 +24,7 @@ def validate(graph_folder: Path, reference_folder: Path, folder: Path) -> None:
     verified = pl.col("outcome").is_in(["valid", "invalid"])
     verdicts = edges.with_columns(outcome=outcome).with_columns(
         verdict=pl.when(verified).then("outcome").otherwise(pl.lit("not_verifiable")),
+        is_valid=pl.when(verified).then(pl.col("outcome") == "valid"),
         reason=pl.when(~verified).then("outcome"),
     )
     verdicts.select(LINK_VERDICTS.schema(_LABELS).names()).write_parquet(folder / f"{LINK_VERDICTS.name}.parquet")

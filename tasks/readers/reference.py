@@ -37,16 +37,28 @@ def read_reference(paths: Sequence[Path], columns: Mapping[str, str]) -> Reading
     return read_records(paths, _FIELDS.choosing(columns), _use).reading(_SCHEMA)
 
 
+def distinct_edges(statements: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `reference_pairs`."""
+    signs = pl.col("polarity", "correlation").drop_nulls()
+    return statements.group_by("cause", "effect", maintain_order=True).agg(
+        pl.when(signs.n_unique() <= 1).then(signs.first()).otherwise(pl.lit("mixed")),
+        statements=pl.len().cast(pl.Int64),
+    )
+
+
 def _use(record: Record, tally: Tally) -> None:
     if not _is_causal(record):
         tally.sampled_out += 1
         return
+    polarity = sign(record, "polarity") or "positive"
+    # A file with no such column says that more of each cause gives more of its effect.
+    unstated = "positive" if polarity == "positive" else None
     tally.rows.append(
         (
             event(record, "cause").lower(),
             event(record, "effect").lower(),
-            sign(record, "polarity") or "positive",
-            sign(record, "correlation"),
+            polarity,
+            sign(record, "correlation") if "correlation" in record.values else unstated,
             record.text("statement"),
             record.text("section"),
             record.text("confidence"),
