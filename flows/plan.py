@@ -28,6 +28,7 @@ class Plan:
     cast: CastSteps
     # Why each draft that could not be had is missing.
     failures: dict[str, str]
+    identities: Identities
 
     @classmethod
     def of(cls, experiment: Experiment, workspace: Workspace, identities: Identities) -> "Plan":
@@ -40,12 +41,13 @@ class Plan:
             for name in question.models
             if name in graphs.unavailable
         }
-        return cls(experiment, workspace, graphs, graph_steps(graphs, workspace, failures), cast, failures)
+        steps = graph_steps(graphs, workspace, failures, identities.revision_of)
+        return cls(experiment, workspace, graphs, steps, cast, failures, identities)
 
     def note_failures(self, failures: dict[str, str]) -> None:
         if failures:
             self.failures |= failures
-            self.graph_steps = graph_steps(self.graphs, self.workspace, self.failures)
+            self.graph_steps = graph_steps(self.graphs, self.workspace, self.failures, self.identities.revision_of)
 
     @property
     def source_steps(self) -> list[Step]:

@@ -1,6 +1,6 @@
 """The steps that turn an experiment's stored graphs into its tables and verdicts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -15,7 +15,7 @@ from .tabulating import tabulate_calls, tabulate_graphs, tabulate_setups
 from .validating import gather_matches, validate
 
 _TABLES_VERSION = 1
-_VALIDATION_VERSION = 1
+_VALIDATION_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,9 @@ class GraphSteps:
     summaries: tuple[Step, ...]
 
 
-def graph_steps(plan: GraphPlan, workspace: Workspace, failures: Mapping[str, str]) -> GraphSteps:
+def graph_steps(
+    plan: GraphPlan, workspace: Workspace, failures: Mapping[str, str], revision_of: Callable[[str], str]
+) -> GraphSteps:
     """`failures` says why each missing draft is missing; a graph that needs one is a failure too."""
     tables = [_tables(graphs, workspace, failures) for graphs in plan.sets]
     verdicts = [
