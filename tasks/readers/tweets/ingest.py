@@ -8,10 +8,12 @@ from typing import Literal
 
 import duckdb
 
+from ....data_contracts.errors import InputError
 from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ...sql_text import file_literal, literal
 from ..files import is_empty, no_rows
 from ..reading import counts_frame
+from ..storyline import ingest_storyline, is_storyline
 from .fields import TWEET_FIELDS
 from .queries import connect, query
 from .rejections import create_unusable
@@ -30,6 +32,11 @@ def ingest_tweets(
 
     Neither sample depends on the order of the files or of their rows.
     """
+    if is_storyline(paths):
+        if columns or sample_every != 1:
+            raise InputError(f"{paths[0]}: EventStoryLine is read whole. Remove `columns` and `sample_every`.")
+        ingest_storyline(paths, folder)
+        return
     fields = TWEET_FIELDS.choosing(columns, mixed_files=len(paths) > 1)
     # A collector that ran through a quiet hour leaves an empty file.
     filled = [path for path in paths if not is_empty(path)]
