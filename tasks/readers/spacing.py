@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-_CLOSING = {".", ",", ";", ":", "!", "?", ")", "]", "%", "”", "’", "'", "''", "…"}  # noqa: RUF001
-_OPENING = {"(", "[", "“", "‘", "$", "£", "#", "@"}  # noqa: RUF001
+_CLOSING = {".", ",", ";", ":", "!", "?", ")", "]", "%", "”", "’", "'", "''", "…"}
+_OPENING = {"(", "[", "“", "‘", "$", "£", "#", "@"}
 _JOINING = {"-", "/", "_"}
-_APOSTROPHES = {"’", "'"}  # noqa: RUF001
+_APOSTROPHES = {"’", "'"}
 _CLITICS = {"s", "t", "d", "m", "re", "ve", "ll"}
 
 
