@@ -1,0 +1,1 @@
+"""From scored links to what is causing what, where and since when."""

@@ -1,0 +1,1 @@
+"""Intervals, paired differences and calibration for the classifiers of an experiment."""
