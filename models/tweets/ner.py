@@ -1,0 +1,108 @@
+"""Where a text names places, by a token-classification model that reads only what could be a name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from transformers import AutoModelForTokenClassification, AutoTokenizer
+
+from .markup import LINK_OR_HANDLE
+
+Span = tuple[int, int]
+
+# Longer texts are read in passages of this many words.
+_MAX_WORDS = 64
+_MAX_TOKENS = 256
+_TEXTS_PER_BLOCK = 8192
+_TOKENS_PER_CPU_BATCH = 1024
+_TOKENS_PER_GPU_BATCH = 16384
+_PLACE_LABELS = {"LOC", "LOCATION", "GPE", "FAC"}
+
+_WORD = re.compile(rf"(?P<skip>{LINK_OR_HANDLE}|^RT\b|&\w+;)|(?P<tag>#)?(?P<word>(?:[A-Z]\.){{2,}}|\w+|[.,:!?'’()/-])")
+
+
+@dataclass(frozen=True)
+class _Passage:
+    text_row: int
+    words: list[re.Match[str]]
+
+
+class PlaceFinder:
+    def __init__(self, folder: Path, device: torch.device, dtype: torch.dtype) -> None:
+        """Raises ValueError for a model that cannot serve."""
+        self._tokenizer = AutoTokenizer.from_pretrained(folder, add_prefix_space=True)
+        if not self._tokenizer.is_fast:
+            raise ValueError("its tokenizer cannot tell which word each token belongs to.")
+        self._model = AutoModelForTokenClassification.from_pretrained(folder, dtype=dtype).to(device).eval()
+        self._device = device
+        labels = [label.upper() for _, label in sorted(self._model.config.id2label.items())]
+        self._is_place = np.array([label.rpartition("-")[2] in _PLACE_LABELS for label in labels])
+        self._begins = np.array([label.startswith(("B-", "S-", "U-")) for label in labels])
+        if not self._is_place.any():
+            raise ValueError(f"it has no label for places ({', '.join(sorted(_PLACE_LABELS))}).")
+
+    def find(self, texts: Sequence[str]) -> list[list[Span]]:
+        """Each text's spans, in order. They cover whole words, and depend on no other text."""
+        spans: list[list[Span]] = [[] for _ in texts]
+        for start in range(0, len(texts), _TEXTS_PER_BLOCK):
+            rows = range(start, min(start + _TEXTS_PER_BLOCK, len(texts)))
+            passages = [_Passage(row, words) for row in rows for words in self._worth_reading(texts[row])]
+            for passage, labels in self._label(passages):
+                spans[passage.text_row].extend(self._spans(passage, labels))
+        return [sorted(found) for found in spans]
+
+    def _worth_reading(self, text: str) -> Iterator[list[re.Match[str]]]:
+        words = [word for word in _WORD.finditer(text) if not word["skip"]]
+        for start in range(0, len(words), _MAX_WORDS):
+            yield words[start : start + _MAX_WORDS]
+
+    def _label(self, passages: list[_Passage]) -> Iterator[tuple[_Passage, dict[int, int]]]:
+        """Each passage with the label of each word, which is its first token's."""
+        if not passages:
+            return
+        tokens = self._tokenizer(
+            [[word["word"] for word in passage.words] for passage in passages],
+            is_split_into_words=True,
+            truncation=True,
+            max_length=min(_MAX_TOKENS, self._tokenizer.model_max_length),
+        )
+        token_ids = tokens["input_ids"]
+        order = sorted(range(len(passages)), key=lambda row: -len(token_ids[row]))
+        budget = _TOKENS_PER_CPU_BATCH if self._device.type == "cpu" else _TOKENS_PER_GPU_BATCH
+        done = 0
+        while done < len(order):
+            batch = order[done : done + max(1, budget // len(token_ids[order[done]]))]
+            for row, labels in zip(batch, self._forward([token_ids[row] for row in batch]), strict=True):
+                yield passages[row], dict(reversed(list(zip(tokens.word_ids(row), labels, strict=False))))
+            done += len(batch)
+
+    @torch.inference_mode()
+    def _forward(self, batch: list[list[int]]) -> list[list[int]]:
+        token_ids = np.full((len(batch), len(batch[0])), self._tokenizer.pad_token_id or 0)
+        for row, ids in enumerate(batch):
+            token_ids[row, : len(ids)] = ids
+        mask = np.arange(len(batch[0])) < np.array([len(ids) for ids in batch])[:, None]
+        logits = self._model(
+            input_ids=torch.as_tensor(token_ids, device=self._device),
+            attention_mask=torch.as_tensor(mask, device=self._device),
+        ).logits
+        return logits.argmax(-1).tolist()
+
+    def _spans(self, passage: _Passage, labels: dict[int, int]) -> list[Span]:
+        spans: list[Span] = []
+        last = None
+        for position, word in enumerate(passage.words):
+            label = labels.get(position)
+            if label is None or not self._is_place[label] or not word["word"][0].isalnum():
+                continue
+            # Words that a link, a handle or a hash sign parts are two names, whatever the model says.
+            joined = last and word.string[last.end() : word.start("word")] in (" ", "-", ". ", "'", "’")
+            if joined and not self._begins[label]:
+                spans[-1] = (spans[-1][0], word.end())
+            else:
+                spans.append(word.span("word"))
+            last = word
+        return spans
