@@ -53,8 +53,12 @@ def _is_hidden(path: Path) -> bool:
     return any(part.startswith((".", "~$")) for part in path.parts)
 
 
+def as_list(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
 Files = Annotated[tuple[Path, ...], BeforeValidator(_find_files)]
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 
 
 class Source(Section):

@@ -7,18 +7,11 @@ Events are numbered in order of time, and `tweets` gives each one's tweet. An ev
 import numpy as np
 import torch
 
+from ..classifiers.corpus import pairs_within
+
 _EARTH_RADIUS_KM = 6371.0
 # Far below any real distance: it only decides among events at one spot, for the nearest in time.
 _TIE_BREAK_KM = 1e-6
-
-
-def same_tweet_edges(tweets: np.ndarray) -> np.ndarray:
-    """Every ordered pair of events in a tweet. These are also the candidates for a causal link."""
-    first = np.searchsorted(tweets, tweets, side="left")
-    sizes = np.searchsorted(tweets, tweets, side="right") - first
-    sources = np.repeat(np.arange(len(tweets)), sizes)
-    targets = np.repeat(first - (sizes.cumsum() - sizes), sizes) + np.arange(len(sources))
-    return np.stack([sources, targets])[:, sources != targets]
 
 
 def semantic_edges(tweets: np.ndarray, vectors: torch.Tensor, neighbours: int, min_similarity: float) -> np.ndarray:
@@ -51,7 +44,7 @@ def temporal_edges(times: np.ndarray, neighbours: int) -> np.ndarray:
 
 def _best(tweets: np.ndarray, scores: torch.Tensor, neighbours: int, floor: float) -> np.ndarray:
     scores.fill_diagonal_(-torch.inf)
-    scores[tuple(torch.from_numpy(same_tweet_edges(tweets)))] = -torch.inf
+    scores[tuple(torch.from_numpy(pairs_within(tweets)))] = -torch.inf
     best, sources = scores.topk(min(neighbours, len(tweets)), dim=1)
     targets, ranks = np.nonzero(best.numpy() >= floor)
     return np.stack([sources.numpy()[targets, ranks], targets])

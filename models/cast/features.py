@@ -1,13 +1,16 @@
 """Equations 1 to 3: what is known of an event before it meets its neighbours."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 
-from .corpus import Corpus, Embeddings
+from ..classifiers.corpus import Corpus, Embeddings, Labelled
 
 TEMPORAL_WIDTH = 4
 SPATIAL_WIDTH = 6
 _MOST_MENTIONS = 5
+_EVENTS_PER_BLOCK = 8192
 
 
 def event_vectors(embeddings: Embeddings, events: np.ndarray, trigger_weight: float) -> torch.Tensor:
@@ -56,3 +59,18 @@ def tweet_spatial_features(corpus: Corpus) -> np.ndarray:
         resolved=np.bincount(resolved, minlength=count) > 0,
         positions=corpus.positions,
     )
+
+
+def training_moments(corpora: Sequence[Labelled], trigger_weight: float) -> tuple[torch.Tensor, torch.Tensor]:
+    """The mean and standard deviation of the training events' vectors, read a block at a time."""
+    sums = torch.zeros(2, corpora[0].corpus.embeddings.width, dtype=torch.float64)
+    count = 0
+    for labelled in corpora:
+        events = np.flatnonzero(labelled.splits[labelled.corpus.event_tweets] == "train")
+        count += len(events)
+        for start in range(0, len(events), _EVENTS_PER_BLOCK):
+            block = events[start : start + _EVENTS_PER_BLOCK]
+            vectors = event_vectors(labelled.corpus.embeddings, block, trigger_weight).double()
+            sums += torch.stack([vectors.sum(dim=0), vectors.square().sum(dim=0)])
+    mean, mean_square = sums / count
+    return mean.float(), (mean_square - mean**2).clamp_min(1e-8).sqrt().float()

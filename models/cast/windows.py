@@ -1,5 +1,6 @@
 """Algorithm 2: one graph of event, place and time nodes for each window of tweets."""
 
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -7,15 +8,16 @@ from typing import Literal
 import numpy as np
 import torch
 
-from ...data_contracts.experiment.tweets import CastSettings
-from .corpus import Corpus
-from .edges import same_tweet_edges, semantic_edges, spatial_edges, temporal_edges
+from ...data_contracts.experiment.classifiers import Settings
+from ..classifiers.corpus import Corpus, pairs_within, spread
+from .edges import semantic_edges, spatial_edges, temporal_edges
 from .features import event_vectors, spatial_features, temporal_features, tweet_spatial_features
 
 EdgeKind = Literal["same_tweet", "semantic", "spatial", "temporal", "place", "time"]
 
 # A busier window is cut into consecutive parts, which bounds the search for neighbours and a batch's memory.
 MAX_WINDOW_EVENTS = 2000
+_UNDATED_WINDOW_EVENTS = 250
 # Geotagged tweets share a place node when they fall in one cell of this grid, about 11 km wide.
 _CELLS_PER_DEGREE = 10
 
@@ -44,10 +46,8 @@ class WindowGraph:
         return sum(edges.shape[1] for edges in self.edges.values())
 
 
-def window_graphs(
-    corpus: Corpus, settings: CastSettings, centre: torch.Tensor, among: np.ndarray | None = None
-) -> Iterator[WindowGraph]:
-    """Graphs of the tweets marked in `among` (all by default), less the windows that hold no candidate.
+def window_graphs(corpus: Corpus, settings: Settings, centre: torch.Tensor, among: np.ndarray) -> Iterator[WindowGraph]:
+    """Graphs of the tweets marked in `among`, less the windows that hold no candidate.
 
     Similarity is measured about `centre`, the mean training vector: an encoder's raw vectors all point
     much the same way.
@@ -56,16 +56,17 @@ def window_graphs(
     positions = _best_positions(corpus)
     for events in _windows(corpus, settings.window_hours, among):
         tweets = corpus.event_tweets[events]
-        candidates = same_tweet_edges(tweets)
+        in_turn = np.cumsum(np.diff(tweets, prepend=-1) != 0)
+        candidates = pairs_within(in_turn)
         if not candidates.size:
             continue
         vectors = event_vectors(corpus.embeddings, events, settings.trigger_weight) - centre
         place_features, event_places = _place_nodes(corpus, tweets)
-        time_features, event_times = _time_nodes(corpus.posted_at[tweets])
+        time_features, event_times = _time_nodes(corpus, tweets)
         edges: dict[EdgeKind, np.ndarray] = {
             "same_tweet": candidates,
-            "semantic": semantic_edges(tweets, vectors, settings.neighbours, settings.min_similarity),
-            "spatial": spatial_edges(tweets, positions[tweets], settings.neighbours, settings.radius_km),
+            "semantic": semantic_edges(in_turn, vectors, settings.neighbours, settings.min_similarity),
+            "spatial": spatial_edges(in_turn, positions[tweets], settings.neighbours, settings.radius_km),
             "temporal": temporal_edges(corpus.posted_at[tweets], settings.neighbours),
             "place": _both_ways(event_places, len(events)),
             "time": _both_ways(event_times, len(events) + len(place_features)),
@@ -73,17 +74,35 @@ def window_graphs(
         yield WindowGraph(corpus, events, context[tweets], place_features, time_features, edges)
 
 
-def _windows(corpus: Corpus, hours: float, among: np.ndarray | None) -> Iterator[np.ndarray]:
-    """Windows count from 1970 and not from the first tweet, so new tweets move no other window."""
-    events = np.arange(len(corpus.event_tweets))
-    if among is not None:
-        events = events[among[corpus.event_tweets]]
-    numbers = corpus.posted_at[corpus.event_tweets[events]].astype(np.int64) // round(hours * 3600)
+def window_numbers(posted_at: np.ndarray, hours: float) -> np.ndarray:
+    """Windows count from 1970 and not from the first tweet, so new tweets move no other. The undated share one."""
+    return posted_at.astype(np.int64) // round(hours * 3600)
+
+
+def _windows(corpus: Corpus, hours: float, among: np.ndarray) -> Iterator[np.ndarray]:
+    events = np.flatnonzero(among[corpus.event_tweets])
+    numbers = window_numbers(corpus.posted_at[corpus.event_tweets[events]], hours)
     for window in np.split(events, np.flatnonzero(numbers[1:] != numbers[:-1]) + 1):
-        tweets = corpus.event_tweets[window]
-        parts = -(-len(window) // MAX_WINDOW_EVENTS)
-        even_cuts = [len(window) * part // parts for part in range(1, parts)]
-        yield from np.split(window, np.searchsorted(tweets, tweets[even_cuts]))
+        if len(window) and np.isnat(corpus.posted_at[corpus.event_tweets[window[0]]]):
+            yield from _parts(corpus, _by_content(corpus, window), _UNDATED_WINDOW_EVENTS)
+        else:
+            yield from _parts(corpus, window, MAX_WINDOW_EVENTS)
+
+
+def _by_content(corpus: Corpus, events: np.ndarray) -> np.ndarray:
+    """An order that owes nothing to the tweets' own, which would tell their times to a model without time."""
+    tweets = corpus.event_tweets[events]
+    checksums = [zlib.crc32(corpus.texts[tweet].encode()) for tweet in tweets.tolist()]
+    return events[np.lexsort([*corpus.positions[tweets].T, checksums])]
+
+
+def _parts(corpus: Corpus, events: np.ndarray, most: int) -> list[np.ndarray]:
+    """About equal runs of events, cut between tweets."""
+    parts = -(-len(events) // most)
+    even_cuts = np.array([len(events) * part // parts for part in range(1, parts)], int)
+    return np.split(
+        events, even_cuts - (events[even_cuts] - corpus.first_events[corpus.event_tweets[events[even_cuts]]])
+    )
 
 
 def _best_positions(corpus: Corpus) -> np.ndarray:
@@ -99,10 +118,7 @@ def _best_positions(corpus: Corpus) -> np.ndarray:
 def _place_nodes(corpus: Corpus, tweets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A node for each place named and each grid cell posted from: its features, and [event, node] links."""
     mentions = corpus.mentions
-    starts = np.searchsorted(mentions.tweets, tweets, side="left")
-    counts = np.searchsorted(mentions.tweets, tweets, side="right") - starts
-    naming = np.repeat(np.arange(len(tweets)), counts)
-    rows = np.repeat(starts - (counts.cumsum() - counts), counts) + np.arange(len(naming))
+    naming, rows = _rows_of(mentions.tweets, tweets)
     _, first, named_nodes = np.unique(mentions.places[rows], return_index=True, return_inverse=True)
 
     geotagged = np.flatnonzero(~np.isnan(corpus.positions[tweets, 0]))
@@ -115,11 +131,19 @@ def _place_nodes(corpus: Corpus, tweets: np.ndarray) -> tuple[np.ndarray, np.nda
     return features, np.hstack([[naming, named_nodes], [geotagged, len(first) + cell_nodes.ravel()]])
 
 
-def _time_nodes(times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A node for each hour: its features, and [event, node] links."""
-    dated = np.flatnonzero(~np.isnat(times))
-    hours, nodes = np.unique(times[dated].astype("datetime64[h]"), return_inverse=True)
-    return temporal_features(hours), np.stack([dated, nodes])
+def _time_nodes(corpus: Corpus, tweets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A node for each hour posted in or named: its features, and [event, node] links."""
+    dated = np.flatnonzero(~np.isnat(corpus.posted_at[tweets]))
+    naming, rows = _rows_of(corpus.moments.tweets, tweets)
+    times = np.hstack([corpus.posted_at[tweets[dated]].astype("datetime64[h]"), corpus.moments.hours[rows]])
+    hours, nodes = np.unique(times, return_inverse=True)
+    return temporal_features(hours), np.unique([np.hstack([dated, naming]), nodes], axis=1)
+
+
+def _rows_of(owners: np.ndarray, tweets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each event beside each row of the sorted `owners` that is its tweet's."""
+    starts = np.searchsorted(owners, tweets, side="left")
+    return spread(starts, np.searchsorted(owners, tweets, side="right") - starts)
 
 
 def _both_ways(links: np.ndarray, first_node: int) -> np.ndarray:

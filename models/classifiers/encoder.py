@@ -1,4 +1,4 @@
-"""The frozen encoder behind Equation 1: a vector for each trigger and a [CLS] vector for each text."""
+"""The frozen encoder behind CaST's Equation 1: a vector for each trigger and a [CLS] vector for each text."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedTokenizerBase
 
-Span = tuple[int, int]
+from .corpus import Span
+from .tokens import MAX_TOKENS
 
-# Longer texts are read in pieces, so that no trigger is cut off.
-MAX_TOKENS = 256
 _TEXTS_PER_BLOCK = 8192
 _TOKENS_PER_CPU_BATCH = 1024
 _TOKENS_PER_GPU_BATCH = 16384
@@ -36,14 +35,24 @@ class _Piece:
     triggers: list[tuple[int, list[int]]]
 
 
+def encoder_width(folder: Path | None) -> int:
+    assert folder is not None
+    return AutoConfig.from_pretrained(folder).hidden_size
+
+
+def load_tokenizer(folder: Path) -> PreTrainedTokenizerBase:
+    """Raises ValueError for a model that cannot serve as an encoder."""
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    if not tokenizer.is_fast:
+        raise ValueError("its tokenizer cannot tell where in the text each token stands.")
+    if tokenizer.cls_token_id is None:
+        raise ValueError("it has no [CLS] token.")
+    return tokenizer
+
+
 class Encoder:
     def __init__(self, folder: Path, device: torch.device, dtype: torch.dtype) -> None:
-        """Raises ValueError for a model that cannot serve."""
-        self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        if not self._tokenizer.is_fast:
-            raise ValueError("its tokenizer cannot tell where in the text each token stands.")
-        if self._tokenizer.cls_token_id is None:
-            raise ValueError("it has no [CLS] token.")
+        self._tokenizer = load_tokenizer(folder)
         self._model = AutoModel.from_pretrained(folder, dtype=dtype).to(device).eval()
         self._device = device
         self.width: int = self._model.config.hidden_size
@@ -65,6 +74,7 @@ class Encoder:
     def _pieces(
         self, rows: range, texts: Sequence[str], spans: Sequence[Sequence[Span]], first_rows: np.ndarray
     ) -> list[_Piece]:
+        # Long texts are read in pieces, so that no trigger is cut off.
         tokens = self._tokenizer(
             [texts[row] for row in rows],
             truncation=True,

@@ -1,0 +1,188 @@
+"""The `[classifiers.NAME]` section."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+
+from .section import Names, Section, as_list, folder_or_id
+
+ModelName = Literal[
+    "cast",
+    "cast_tuned",
+    "no_graph",
+    "word_prior",
+    "anm",
+    "random_forest",
+    "svm",
+    "bilstm",
+    "bert",
+    "deci",
+    "ppat",
+    "daprompt",
+]
+Ablated = Literal["space", "time"]
+
+ROBERTA = "FacebookAI/roberta-base"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """What planning must know of a model, without importing it."""
+
+    # The settings that it has.
+    keys: tuple[str, ...]
+    # Those whose default differs from CaST's.
+    defaults: dict[str, Any] = field(default_factory=dict)
+    # It reads the frozen encoder's stored vectors.
+    reads_embeddings: bool = False
+    # A pair's score depends on times and places, and on the other tweets of its window.
+    reads_windows: bool = False
+
+
+_LOOP = ("learning_rate", "max_epochs", "patience", "dropout")
+_HEAD = ("encoder", *_LOOP, "hidden_size", "batch_size")
+_TUNING = ("encoder", *_LOOP, "batch_size", "encoder_layers", "frozen_layers")
+_NO_GRAPH = ("encoder", *_LOOP, "ablate", "trigger_weight", "window_hours", "hidden_size", "focal_gamma", "batch_edges")
+_VECTORS = ("encoder", "trigger_weight")
+
+KINDS: dict[ModelName, Kind] = {
+    "cast": Kind((*_NO_GRAPH, "heads", "neighbours", "min_similarity", "radius_km"), {}, True, True),
+    "cast_tuned": Kind(
+        (*_TUNING, "hidden_size", "heads"),
+        {"learning_rate": 1e-4, "max_epochs": 5, "hidden_size": 128, "heads": 4, "frozen_layers": 4},
+    ),
+    "no_graph": Kind(_NO_GRAPH, {}, True, True),
+    "word_prior": Kind(()),
+    "anm": Kind(_VECTORS, reads_embeddings=True),
+    "random_forest": Kind(_VECTORS, reads_embeddings=True),
+    "svm": Kind(_VECTORS, reads_embeddings=True),
+    "bilstm": Kind((*_HEAD, "pairs_per_epoch"), {"max_epochs": 15, "patience": 3, "batch_size": 32}),
+    "bert": Kind(
+        (*_TUNING, "pairs_per_epoch"),
+        {"encoder": "google-bert/bert-base-uncased", "learning_rate": 2e-5, "max_epochs": 5, "patience": 2},
+    ),
+    "deci": Kind(_HEAD, {"max_epochs": 30, "patience": 5}),
+    "ppat": Kind((*_HEAD, "heads", "focal_gamma"), {"max_epochs": 30, "patience": 5, "heads": 4}, True),
+    "daprompt": Kind((*_TUNING, "pairs_per_epoch"), {"learning_rate": 3e-5, "max_epochs": 5, "patience": 2}),
+}
+
+
+class Settings(Section):
+    """A model and its hyperparameters, which are saved with its weights. docs/classifiers.md explains each."""
+
+    model: ModelName = "cast"
+    encoder: str = Field(default=ROBERTA, min_length=1)
+    ablate: Annotated[tuple[Ablated, ...], BeforeValidator(as_list)] = ()
+    trigger_weight: float = Field(default=0.7, ge=0, le=1)
+    window_hours: float = Field(default=6, ge=0.01, le=24 * 366)
+    neighbours: int = Field(default=2, ge=0, le=64)
+    min_similarity: float = Field(default=0.5, ge=-1, le=1)
+    radius_km: float = Field(default=50, ge=0, le=20_000)
+    hidden_size: int = Field(default=256, ge=1, le=4096)
+    heads: int = Field(default=16, ge=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    focal_gamma: float = Field(default=2, ge=0, le=10)
+    learning_rate: float = Field(default=0.001, gt=0, le=1)
+    max_epochs: int = Field(default=100, ge=1)
+    patience: int = Field(default=10, ge=1)
+    batch_edges: int = Field(default=50_000, ge=1)
+    batch_size: int = Field(default=16, ge=1, le=4096)
+    pairs_per_epoch: int | None = Field(default=None, ge=1)
+    encoder_layers: int | None = Field(default=None, ge=1)
+    frozen_layers: int = Field(default=0, ge=0)
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.model]
+
+    @property
+    def variant(self) -> str:
+        return "_".join(["no", *self.ablate]) if self.ablate else "full"
+
+    def in_effect(self) -> dict[str, Any]:
+        """The model and the settings that it has, as JSON values."""
+        return self.model_dump(mode="json", include={"model", *self.kind.keys})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_the_models_defaults(cls, values: Any) -> Any:
+        model = values.get("model", "cast") if isinstance(values, dict) else None
+        if not isinstance(model, str) or model not in KINDS:
+            return values
+        kind = KINDS[model]
+        if foreign := [key for key in values if key in Settings.model_fields.keys() - {"model", *kind.keys}]:
+            raise ValueError(f"{model} has no {foreign[0]}. Its settings are: {', '.join(kind.keys) or 'none'}")
+        return kind.defaults | values
+
+    @field_validator("ablate")
+    @classmethod
+    def _in_one_order(cls, ablated: tuple[Ablated, ...]) -> tuple[Ablated, ...]:
+        return tuple(sorted(set(ablated)))
+
+    @model_validator(mode="after")
+    def _heads_share_the_width(self) -> Self:
+        if "heads" in self.kind.keys and self.hidden_size % self.heads:
+            raise ValueError(
+                f"hidden_size ({self.hidden_size}) is shared among the heads ({self.heads}). "
+                "Make it a multiple of heads"
+            )
+        return self
+
+
+class ClassifierSpec(Settings):
+    train: Names = ()
+    saved: str | None = None
+    test: Names = ()
+    score: Names = ()
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field(default=(0,), min_length=1)
+    split: Literal["hash", "time", "corpus", "topic"] = "hash"
+    folds: int = Field(default=5, ge=2, le=20)
+    tagger: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    test_raw_text: bool | None = None
+    cross_tweet_links: bool = False
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(**self.in_effect())
+
+    @field_validator("encoder", "tagger")
+    @classmethod
+    def _find_local_folder(cls, name: str, info: ValidationInfo) -> str:
+        return folder_or_id(name, info)
+
+    @field_validator("saved")
+    @classmethod
+    def _find_saved_folder(cls, path: str, info: ValidationInfo) -> str:
+        return folder_or_id(path if path.startswith((".", "/", "~")) else f"./{path}", info)
+
+    @field_validator("train", "test", "score", "seeds")
+    @classmethod
+    def _drop_repeats(cls, values: tuple[str | int, ...]) -> tuple[str | int, ...]:
+        return tuple(dict.fromkeys(values))
+
+    @model_validator(mode="after")
+    def _is_trained_or_saved(self) -> Self:
+        if not self.saved and not self.train:
+            raise ValueError('name labelled corpora under train, such as train = "starter", or a folder under saved')
+        if self.saved and (fixed := self.model_fields_set - {"saved", "test", "score", *_USES}):
+            raise ValueError(f"a saved classifier is not trained again. Remove {', '.join(sorted(fixed))}")
+        return self
+
+    @model_validator(mode="after")
+    def _tests_are_held_out(self) -> Self:
+        if both := [name for name in self.test if name in self.train]:
+            raise ValueError(
+                f"corpus {both[0]} is under both train and test. "
+                "Take it out of test: a tenth of each training corpus is tested anyway"
+            )
+        if self.split == "corpus" and not self.test:
+            raise ValueError('split = "corpus" tests on other corpora alone. Name one under test')
+        if self.split == "topic" and (self.test or self.score):
+            raise ValueError('split = "topic" trains a model for each fold. Move test and score to another classifier')
+        if self.split != "topic" and "folds" in self.model_fields_set:
+            raise ValueError('folds go by topic. Set split = "topic", or remove folds')
+        return self
+
+
+_USES = ("test_raw_text", "cross_tweet_links")

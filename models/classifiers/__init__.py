@@ -1,0 +1,1 @@
+"""What every classifier of event pairs shares: its input, its interface, its training and its scores."""

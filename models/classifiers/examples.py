@@ -1,0 +1,72 @@
+"""The units that a model reads, and their batches."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+import numpy as np
+import torch
+
+from .corpus import Corpus, Span, pairs_within
+
+# Batches of like length are drawn from this many batches' worth of shuffled examples.
+_BATCHES_PER_POOL = 20
+
+
+class Example(Protocol):
+    @property
+    def pairs(self) -> np.ndarray:
+        """The candidates that it scores, [2, pairs], by the events' numbers in the corpus."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class TextExample:
+    """A tweet, with all of its candidates or just one."""
+
+    corpus: Corpus
+    tweet: int
+    events: np.ndarray  # [events]: their numbers in the corpus
+    local_pairs: np.ndarray  # [2, pairs], by place in `events`
+
+    @property
+    def pairs(self) -> np.ndarray:
+        return self.events[self.local_pairs]
+
+    @property
+    def text(self) -> str:
+        return self.corpus.texts[self.tweet]
+
+    @property
+    def spans(self) -> list[Span]:
+        return [(start, end) for start, end in self.corpus.event_spans[self.events].tolist()]
+
+
+def tweet_examples(corpus: Corpus, among: np.ndarray) -> Iterator[TextExample]:
+    """One for each marked tweet with two events or more."""
+    first = corpus.first_events
+    for tweet in np.flatnonzero(among & (np.diff(first) > 1)).tolist():
+        events = np.arange(first[tweet], first[tweet + 1])
+        yield TextExample(corpus, tweet, events, pairs_within(np.zeros_like(events)))
+
+
+def pair_examples(corpus: Corpus, among: np.ndarray) -> Iterator[TextExample]:
+    """One for each candidate, whose `events` are its cause and its effect."""
+    for example in tweet_examples(corpus, among):
+        for events in example.pairs.T:
+            yield TextExample(corpus, example.tweet, events, np.array([[0], [1]]))
+
+
+T = TypeVar("T")
+
+
+def like_length_batches(items: Iterable[T], lengths: Sequence[int], size: int, shuffle: bool) -> list[list[T]]:
+    """Padding is wasted work, so each batch holds items of about one length."""
+    listed = list(items)
+    order = torch.randperm(len(listed)).tolist() if shuffle else list(range(len(listed)))
+    pool = size * _BATCHES_PER_POOL if shuffle else max(1, len(listed))
+    order = [
+        i for start in range(0, len(order), pool) for i in sorted(order[start : start + pool], key=lengths.__getitem__)
+    ]
+    batches = [[listed[i] for i in order[start : start + size]] for start in range(0, len(order), size)]
+    return [batches[i] for i in torch.randperm(len(batches)).tolist()] if shuffle else batches

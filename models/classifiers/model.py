@@ -1,0 +1,131 @@
+"""The interface of every classifier of event pairs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from ...data_contracts.experiment.classifiers import ModelName, Settings
+from .corpus import Corpus, Labelled
+from .examples import Example, TextExample, like_length_batches, tweet_examples
+from .tokens import visible_length
+
+E = TypeVar("E", bound=Example)
+
+_CLASSES: dict[ModelName, str] = {
+    "cast": "cast.model.Cast",
+    "no_graph": "cast.model.NoGraph",
+    "cast_tuned": "tuned.model.CastTuned",
+    "word_prior": "baselines.word_prior.WordPrior",
+    "anm": "baselines.anm.AdditiveNoise",
+    "random_forest": "baselines.random_forest.RandomForest",
+    "svm": "baselines.svm.SupportVectors",
+    "bilstm": "baselines.bilstm.BiLstm",
+    "bert": "baselines.bert.Bert",
+    "deci": "baselines.deci.Deci",
+    "ppat": "baselines.ppat.Ppat",
+    "daprompt": "baselines.daprompt.DaPrompt",
+}
+
+
+class Learner(nn.Module):
+    """A network that may hold a pretrained encoder, of which only the trained part is saved."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.register_buffer("_whereabouts", torch.empty(0), persistent=False)
+
+    @property
+    def device(self) -> torch.device:
+        return self.get_buffer("_whereabouts").device
+
+    def learned(self) -> dict[str, torch.Tensor]:
+        """Every persistent buffer, and every parameter that is not frozen."""
+        frozen = {name for name, p in self.named_parameters(remove_duplicate=False) if not p.requires_grad}
+        return {name: value for name, value in self.state_dict().items() if name not in frozen}
+
+    def restore(self, tensors: Mapping[str, torch.Tensor]) -> None:
+        """Buffers take the stored shapes, since a fitted forest or word list has no size known in advance."""
+        if wrong := tensors.keys() ^ self.learned().keys():
+            raise ValueError(f"its weights do not match its settings, at {min(wrong)}")
+        for name, _ in list(self.named_buffers()):
+            if name in tensors:
+                owner, _, attribute = name.rpartition(".")
+                setattr(self.get_submodule(owner), attribute, torch.empty_like(tensors[name], device=self.device))
+        self.load_state_dict(tensors, strict=False)
+
+
+class PairModel(Learner, Generic[E]):
+    """Gives one logit for each ordered pair of events in a tweet. Training calibrates it afterwards."""
+
+    # Validation uses a moving average of the weights over about this many steps.
+    averaged_steps = 1
+    # The learning rate rises over this share of all steps and then falls to zero; at 0 it is constant.
+    warmup_share = 0.0
+
+    def __init__(self, settings: Settings, encoder: Path | None) -> None:
+        """`encoder` is the folder of the encoder's files, for a model whose settings name one."""
+        super().__init__()
+        self.settings = settings
+
+    def prepare(self, corpora: Sequence[Labelled]) -> None:
+        """Learns, from the training split alone, what needs no gradient. It is kept in buffers."""
+
+    def examples(self, corpus: Corpus, among: np.ndarray) -> Iterable[E]:
+        """Covers each candidate of the marked tweets once, and reads no other tweet."""
+        raise NotImplementedError
+
+    def batches(self, examples: Iterable[E]) -> Iterable[Sequence[E]]:
+        """Shuffled, by torch's generator, where the model is in training mode."""
+        raise NotImplementedError
+
+    def forward(self, batch: Sequence[E]) -> torch.Tensor:
+        """Logits [pairs], in the order of the examples and of their `pairs`."""
+        raise NotImplementedError
+
+    def losses(self, batch: Sequence[E], is_causal: torch.Tensor, class_weights: torch.Tensor) -> torch.Tensor:
+        """The training loss of each pair. Override it for a loss that needs more than the logits."""
+        return self.logit_losses(self(batch), is_causal, class_weights)
+
+    def logit_losses(self, logits: torch.Tensor, is_causal: torch.Tensor, class_weights: torch.Tensor) -> torch.Tensor:
+        gamma = self.settings.focal_gamma if "focal_gamma" in self.settings.kind.keys else 0
+        return focal_loss(logits, is_causal, class_weights, gamma)
+
+    def optimizer(self) -> torch.optim.Optimizer | None:
+        """None for a model that `prepare` fits whole."""
+        trained = [p for p in self.parameters() if p.requires_grad]
+        return torch.optim.Adam(trained, self.settings.learning_rate, fused=True) if trained else None
+
+
+class TextModel(PairModel[TextExample]):
+    """A model that reads each tweet by itself."""
+
+    _SCORING_BATCH = 32
+
+    def examples(self, corpus: Corpus, among: np.ndarray) -> Iterable[TextExample]:
+        return tweet_examples(corpus, among)
+
+    def batches(self, examples: Iterable[TextExample]) -> Iterable[Sequence[TextExample]]:
+        listed = list(examples)
+        size = self.settings.batch_size if self.training else self._SCORING_BATCH
+        return like_length_batches(listed, [visible_length(e.text) for e in listed], size, self.training)
+
+
+def build_model(settings: Settings, encoder: Path | None) -> PairModel[Any]:
+    module, name = _CLASSES[settings.model].rsplit(".", 1)
+    return getattr(import_module(f"..{module}", __package__), name)(settings, encoder)
+
+
+def focal_loss(
+    logits: torch.Tensor, is_causal: torch.Tensor, class_weights: torch.Tensor, gamma: float
+) -> torch.Tensor:
+    """CaST's Equation 8, for each pair: −α_t·(1 − p_t)^γ·log p_t."""
+    surprise = functional.binary_cross_entropy_with_logits(logits, is_causal.float(), reduction="none")
+    # For γ below 1 the power has no gradient at 0.
+    doubt = (-torch.expm1(-surprise)).clamp_min(1e-12)
+    return class_weights[is_causal.long()] * doubt**gamma * surprise

@@ -1,0 +1,90 @@
+"""A pretrained encoder whose upper layers are trained."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils.rnn import pad_sequence
+from transformers import AutoModel
+
+from .encoder import load_tokenizer
+from .tokens import Tokens
+
+
+class TunableEncoder(nn.Module):
+    """The embeddings and the lowest `frozen` layers stay as published; layers above `layers` are left out."""
+
+    def __init__(self, folder: Path, layers: int | None = None, frozen: int = 0) -> None:
+        """Raises ValueError for a model that cannot serve."""
+        super().__init__()
+        self.tokenizer = load_tokenizer(folder)
+        self.network = AutoModel.from_pretrained(folder, dtype=torch.float32).requires_grad_(False)
+        self.width: int = self.network.config.hidden_size
+        depth = self.network.config.num_hidden_layers
+        stack = next((m for m in self.network.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), None)
+        if stack is None:
+            raise ValueError("its layers share their weights.")
+        del stack[layers or depth :]
+        if frozen >= len(stack):
+            raise ValueError(f"frozen_layers is {frozen}, which leaves none of its {len(stack)} layers to train.")
+        self._trained = list(stack)[frozen:]
+        for layer in self._trained:
+            layer.requires_grad_(True)
+        self._hints: torch.Tensor | None = None
+        self._trained[0].register_forward_pre_hook(self._add_hints)
+
+    def train(self, mode: bool = True) -> "TunableEncoder":
+        """Dropout in the frozen layers would cost time and teach nothing."""
+        super().train(False)
+        for layer in self._trained:
+            layer.train(mode)
+        return self
+
+    def forward(self, ids: Sequence[np.ndarray], hints: torch.Tensor | None = None) -> torch.Tensor:
+        """States [texts, tokens, width]. `hints`, of that shape, is added where the trained layers begin."""
+        device = self.network.device
+        rows = [torch.from_numpy(row) for row in ids]
+        padded = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id or 0)
+        mask = torch.arange(padded.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+        self._hints = hints
+        try:
+            return self.network(input_ids=padded.to(device), attention_mask=mask.to(device)).last_hidden_state
+        finally:
+            self._hints = None
+
+    def _add_hints(self, _: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+        return inputs if self._hints is None else (inputs[0] + self._hints, *inputs[1:])
+
+
+def span_members(tokens: Sequence[Tokens], device: torch.device) -> torch.Tensor:
+    """[texts, spans, tokens]: 1 where a token is part of a span, padded with 0."""
+    members = np.zeros((len(tokens), *np.max([t.members.shape for t in tokens], axis=0)), np.float32)
+    for row, text in zip(members, tokens, strict=True):
+        row[: len(text.members), : len(text.ids)] = text.members
+    return torch.from_numpy(members).to(device)
+
+
+def pooled(members: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
+    """[texts, spans, width]: the mean of each span's states."""
+    return members @ states / members.sum(dim=2, keepdim=True).clamp_min(1)
+
+
+def tuning_optimizer(model: nn.Module, encoder: TunableEncoder, rate: float, head_rate: float) -> torch.optim.Optimizer:
+    """AdamW. The new layers start from nothing, so they may learn faster than the encoder."""
+    pretrained = set(encoder.parameters())
+    groups = [
+        {"params": [p for p in encoder.parameters() if p.requires_grad], "lr": rate},
+        {"params": [p for p in model.parameters() if p.requires_grad and p not in pretrained], "lr": head_rate},
+    ]
+    return torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
+
+
+def warmup_then_decay(step: int, steps: int, warmup_share: float) -> float:
+    """The share of the full learning rate at a step."""
+    if not warmup_share:
+        return 1.0
+    rising = max(1.0, warmup_share * steps)
+    return max(0.0, min((step + 1) / rising, (steps - step) / max(1.0, steps - rising)))

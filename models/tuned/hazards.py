@@ -1,0 +1,36 @@
+"""Rewrites training tweets about one named storm as if they were about another disaster."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import torch
+
+from ..classifiers.corpus import Span
+
+_HAZARDS = (
+    "earthquake", "quake", "flood", "floods", "flooding", "wildfire", "fire", "fires", "cyclone", "typhoon", "storm",
+    "tornado", "landslide", "tsunami", "eruption", "drought", "blizzard", "heatwave", "explosion", "outbreak",
+)  # fmt: skip
+_STORM_WORD = r"(?:hurr?icane|typhoon|cyclone|(?:tropical ?)?storm)"
+
+
+def swap_storms(text: str, spans: Sequence[Span], storms: Collection[str]) -> tuple[str, list[Span]]:
+    """Each "Hurricane Harvey", "Harvey" or "#HurricaneHarvey" that holds at most one trigger becomes one hazard,
+    drawn by torch's generator. The spans move with the text."""
+    if not storms:
+        return text, list(spans)
+    hazard = _HAZARDS[int(torch.randint(len(_HAZARDS), ()))]
+    names = "|".join(map(re.escape, sorted(storms)))
+    moved = list(spans)
+    for match in reversed(list(re.finditer(rf"\b(?:{_STORM_WORD} ?#?)?(?:{names})\b", text, re.IGNORECASE))):
+        start, end = match.span()
+        inside = [i for i, (left, right) in enumerate(moved) if left < end and right > start]
+        if len(inside) > 1:
+            continue
+        word = hazard.capitalize() if torch.rand(()) < 0.5 else hazard
+        shift = len(word) - (end - start)
+        text = text[:start] + word + text[end:]
+        moved = [(left + shift, right + shift) if left >= end else (left, right) for left, right in moved]
+        for i in inside:
+            moved[i] = (start, start + len(word))
+    return text, moved
