@@ -8,6 +8,7 @@ import polars as pl
 
 from ..data_contracts.errors import InputError
 from .graphs import drafts
+from .labels.calls import ASKING_STAGES, call_ids
 from .llm.calls import CallStore
 from .storage.atomic import remove
 from .storage.frames import scan
@@ -72,4 +73,5 @@ def _calls_behind(folders: set[Path]) -> pl.DataFrame:
         for folder in folders
         if folder.parent.name == drafts.STAGE
     ]
+    lists += [call_ids(folder) for folder in folders if folder.parent.name in ASKING_STAGES]
     return pl.concat([pl.LazyFrame(schema={"call_id": pl.String}), *lists]).drop_nulls().unique().collect()

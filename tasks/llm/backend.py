@@ -26,6 +26,10 @@ class CallFailed(KnockonError):
     """This request failed; others may still succeed."""
 
 
+class CallRefused(CallFailed):
+    """This request was turned down for what it holds, and would be again."""
+
+
 class ModelUnavailable(KnockonError):
     """This model cannot be used at all."""
 

@@ -4,6 +4,7 @@ import asyncio
 import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cached_property
 
 import torch
 from transformers.utils.logging import disable_progress_bar
@@ -12,10 +13,11 @@ from ....data_contracts.errors import KnockonError
 from ....models.llm import Request
 from ...hub import download
 from ...progress import report_warning
-from ..backend import Backend, CallFailed, Completion, ModelUnavailable
+from ..backend import Backend, CallFailed, CallRefused, Completion, ModelUnavailable
 from ..bans import banned_ids
 from .batcher import Batcher
 from .chat import Chat
+from .grammar import Grammars
 from .network import Network
 from .row import Row
 from .sampling import Sampler
@@ -29,11 +31,15 @@ class _Embedded:
         self._batcher = batcher
         self._end_tokens = frozenset(token for token in (*network.end_tokens, chat.end_token) if token is not None)
 
+    @cached_property
+    def _grammars(self) -> Grammars:
+        return Grammars(self._name, self._chat.tokenizer, self._network.vocabulary_size, self._end_tokens)
+
     async def complete(self, request: Request) -> Completion:
         prompt = self._chat.prompt(request.messages)
         context = self._network.context
         if len(prompt) >= context:
-            raise CallFailed(
+            raise CallRefused(
                 f"The prompt has {len(prompt):,} tokens, and {self._name} has room for {context:,} with its "
                 "reply. Shorten the prompt or choose a model with a longer context."
             )
@@ -46,7 +52,7 @@ class _Embedded:
         ]
         row = Row(
             tokens=list(prompt),
-            sampler=Sampler(request, banned),
+            sampler=Sampler(request, banned, self._grammars.of(request.json_schema) if request.json_schema else None),
             max_tokens=min(request.max_tokens, context - len(prompt)),
             end_tokens=self._end_tokens,
             stop=[stop for stop in (*request.stop, *self._chat.stop) if stop],

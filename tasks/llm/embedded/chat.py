@@ -14,19 +14,19 @@ from ..backend import CallFailed
 
 class Chat:
     def __init__(self, folder: Path) -> None:
-        self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        self.end_token: int | None = self._tokenizer.eos_token_id
-        self.has_template = bool(self._tokenizer.chat_template)
+        self.tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self.end_token: int | None = self.tokenizer.eos_token_id
+        self.has_template = bool(self.tokenizer.chat_template)
         # A model without a template continues a transcript, and would go on to speak for the user.
         self.stop: tuple[str, ...] = () if self.has_template else ("\nUser:",)
-        self._words = lru_cache(maxsize=50_000)(self._tokenizer.encode)
+        self._words = lru_cache(maxsize=50_000)(self.tokenizer.encode)
 
     def prompt(self, messages: Sequence[Message]) -> list[int]:
         if not self.has_template:
             turns = "".join(f"{message.role.title()}: {message.content}\n" for message in messages)
-            return self._tokenizer.encode(f"{turns}Assistant:", verbose=False)
+            return self.tokenizer.encode(f"{turns}Assistant:", verbose=False)
         try:
-            text = self._tokenizer.apply_chat_template(
+            text = self.tokenizer.apply_chat_template(
                 [{"role": message.role, "content": message.content} for message in messages],
                 add_generation_prompt=True,
                 tokenize=False,
@@ -37,10 +37,10 @@ class Chat:
             # Some templates have no system role.
             system, user, *rest = messages
             return self.prompt([Message("user", f"{system.content}\n\n{user.content}"), *rest])
-        return self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
+        return self.tokenizer.encode(text, add_special_tokens=False, verbose=False)
 
     async def tokenize(self, text: str) -> Sequence[int]:
         return self._words(text, add_special_tokens=False)
 
     def text(self, tokens: Sequence[int]) -> str:
-        return self._tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        return self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)

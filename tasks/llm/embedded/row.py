@@ -39,6 +39,9 @@ class Row:
         except ArithmeticError as error:
             self.fail(CallFailed(f"No token can be drawn: {error}. Check the model's weights."))
             return
+        except CallFailed as error:
+            self.fail(error)
+            return
         self.tokens.append(token)
         self._reply.append(token)
         if token in self.end_tokens:

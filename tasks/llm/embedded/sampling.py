@@ -7,20 +7,30 @@ import torch
 from torch import Tensor
 
 from ....models.llm import Request
+from .grammar import Grammar
 
 _GREEDY_BELOW = 1e-5
 
 
 class Sampler:
-    def __init__(self, request: Request, banned: Sequence[int]) -> None:
+    def __init__(self, request: Request, banned: Sequence[int], grammar: Grammar | None = None) -> None:
         self._temperature = request.temperature
         self._top_p = request.top_p
         self._random = random.Random(request.seed)
         self._banned = torch.tensor(banned, dtype=torch.long)
+        self._grammar = grammar
 
     def draw(self, logits: Tensor) -> int:
-        """Applies the bans, then the temperature, then top-p, to one row of logits."""
+        """Applies the bans and the grammar, then the temperature, then top-p, to one row of logits."""
         logits = logits.index_fill(0, self._banned.to(logits.device), -torch.inf)
+        if self._grammar is None:
+            return self._choose(logits)
+        forbidden = self._grammar.forbidden()[: len(logits)]
+        token = self._choose(logits.masked_fill(forbidden.to(logits.device), -torch.inf))
+        self._grammar.take(token)
+        return token
+
+    def _choose(self, logits: Tensor) -> int:
         if self._temperature < _GREEDY_BELOW:
             return int(logits.argmax())
         probabilities = (logits / self._temperature).softmax(0)

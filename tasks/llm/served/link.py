@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from ....data_contracts.experiment.models import ModelSpec
-from ..backend import CallFailed, ModelUnavailable
+from ..backend import CallFailed, CallRefused, ModelUnavailable
 from .client import Client, Failure
 
 FIRST_BACKOFF_SECONDS = 0.5
@@ -29,7 +29,7 @@ Answer = TypeVar("Answer", bound=BaseModel)
 Revive = Callable[[], Awaitable[bool]]  # starts the server again if it has died, and says whether it had
 
 
-class Refused(CallFailed):
+class Refused(CallRefused):
     """The server will not take the request as it is, so sending it again is no use."""
 
     def __init__(self, failure: Failure) -> None:

@@ -1,0 +1,42 @@
+"""The bridge: a corpus's strongest cascades, restated by an LLM as pairs to build graphs for."""
+
+from dataclasses import asdict
+
+from ...data_contracts.experiment.experiment import Experiment
+from ...data_contracts.experiment.labels import CascadePairs
+from ...data_contracts.tables.catalog import INPUT_TABLES
+from ...data_contracts.tables.graphs import PAIRS
+from ...data_contracts.tables.labels import CASCADE_PAIRS
+from ...models.tweets.rewriting import rewriting_request
+from ..identities import Identities
+from ..labels.calls import live_model
+from ..llm.calls import CallStore
+from ..step import Step, deferred
+from ..storage.fingerprint import fingerprint
+from ..storage.workspace import Workspace
+
+
+def bridge_step(
+    name: str, spec: CascadePairs, cascades: Step, experiment: Experiment, workspace: Workspace, identities: Identities
+) -> Step:
+    """A plan also needs `labels.calls.call_steps` of all its steps, once, to publish their calls in `llm_calls`."""
+    model = live_model(spec.model, f"pairs.{name}", experiment, identities)
+    return Step(
+        workspace.lake,
+        CASCADE_PAIRS.name,
+        version=1,
+        subject=f"pairs.{name}",
+        inputs={
+            "model": model.identity.key,
+            "prompt": fingerprint(asdict(rewriting_request("a cause", "an effect", ["any tweet"]))),
+            "limit": spec.limit,
+        },
+        work=deferred(
+            "bridge.restating.restate_cascades", model, CallStore(workspace.calls), spec.limit, cascades.folder
+        ),
+        needs=(cascades,),
+        tables=(PAIRS.name, *INPUT_TABLES, CASCADE_PAIRS.name),
+        labels={"source": f"pairs.{name}", "dataset": name, "corpus": spec.cascades, "model": spec.model},
+        uses_model=model.spec.kind == "embedded",
+        gpus=model.spec.gpus if model.spec.kind == "vllm" else 0,
+    )

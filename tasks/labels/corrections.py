@@ -1,0 +1,162 @@
+"""Reads correction spreadsheets, and accounts for each of their rows."""
+
+import unicodedata
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import duckdb
+
+from ...models.tweets.annotation import Link, Span, find_words, overlap
+from ...models.tweets.correction import Correction
+from ..readers.columns import Fields, name_key
+from ..readers.reading import Rejection, RowError, Tally
+from ..readers.records import Record, read_records
+from ..readers.tweets.labels import MAX_EVENTS
+from .sheet import ANSWERS, NO, NOT_A_CAUSE, NOT_AN_EFFECT, TEXT_HASH_DIGITS, YES, Key, text_hash
+
+_NAMES = ("key", "tweet_id", "cause", "effect", "causal")
+_FIELDS = Fields(
+    {name: (name,) for name in _NAMES},
+    required=(("causal",), ("cause",), ("effect",), ("key", "tweet_id")),
+    fixed=_NAMES,
+)
+_SPELLINGS = {
+    **{name_key(answer): answer for answer in ANSWERS},
+    **dict.fromkeys(("y", "true", "1"), YES),
+    **dict.fromkeys(("n", "false", "0"), NO),
+}
+
+_NAMED_TWEETS = f"""
+SELECT tweet_id, text FROM tweets
+WHERE text IN (
+    SELECT text FROM tweets
+    WHERE tweet_id IN (SELECT unnest($ids::VARCHAR[]))
+        OR left(md5(text), {TEXT_HASH_DIGITS}) IN (SELECT unnest($hashes::VARCHAR[]))
+)
+ORDER BY posted_at, strlen(tweet_id), tweet_id
+"""
+
+
+@dataclass
+class Reviewed:
+    """One text of the corpus, and what the spreadsheets say of it."""
+
+    text: str
+    # The tweets that have this text, earliest first, and whether each has labels.
+    labelled: dict[str, bool] = field(default_factory=dict)
+    correction: Correction = field(default_factory=Correction)
+    answers: dict[Link, tuple[str, Record]] = field(default_factory=dict)
+
+    @property
+    def tweet_ids(self) -> list[str]:
+        """Every labelled copy is corrected, so that none contradicts another. Otherwise one is enough."""
+        named = [i for _, record in self.answers.values() if (i := _tweet_id(record)) in self.labelled]
+        return [i for i, labelled in self.labelled.items() if labelled] or [*map(str, named), *self.labelled][:1]
+
+
+def read_corrections(
+    paths: Sequence[Path], database: duckdb.DuckDBPyConnection, labelled: Container[str]
+) -> tuple[list[Reviewed], Tally]:
+    """`database` has the corpus as `tweets`, and `labelled` the ids that have labels. Blank rows are sampled out."""
+    rows: list[tuple[Record, Key | None, str | None]] = []
+
+    def collect(record: Record, tally: Tally) -> None:
+        cell = record.text("key")
+        rows.append((record, Key.parse(cell) if cell else None, _tweet_id(record)))
+        tally.sampled_out += 1  # until it turns out to have an answer
+
+    tally = read_records(paths, _FIELDS, collect)
+    named = {"ids": [i for _, key, i in rows if not key], "hashes": [key.text_hash for _, key, _ in rows if key]}
+    by_hash: dict[str, Reviewed] = {}
+    by_id: dict[str | None, Reviewed] = {}
+    for tweet_id, text in database.execute(_NAMED_TWEETS, named).fetchall():
+        by_id[tweet_id] = by_hash.setdefault(text_hash(text), Reviewed(text))
+        by_id[tweet_id].labelled[tweet_id] = tweet_id in labelled
+
+    for record, key, tweet_id in rows:
+        reviewed = by_hash.get(key.text_hash) if key else by_id.get(tweet_id)
+        if reviewed and key and all(start < end <= len(reviewed.text) for start, end in key.pair):
+            reviewed.correction.shown.update(key.pair)
+        if not str(record.values.get("causal") or "").strip():
+            continue
+        tally.sampled_out -= 1
+        try:
+            _note(record, key, reviewed or _absent(key, tweet_id), tally)
+        except RowError as error:
+            tally.rejections.append(Rejection(record.file, record.line, str(error), record.raw))
+
+    usable = [reviewed for reviewed in by_hash.values() if reviewed.answers and _count(reviewed, tally)]
+    tally.rejections.sort(key=lambda rejection: (rejection.file, rejection.line))
+    return usable, tally
+
+
+def _tweet_id(record: Record) -> str | None:
+    """Spreadsheets guard a long number as '123 or ="123"."""
+    return (record.text("tweet_id") or "").strip("'=\"") or None
+
+
+def _absent(key: Key | None, tweet_id: str | None) -> Reviewed:
+    if key:
+        raise RowError("the corpus no longer has a tweet with this text: its files or its sample have changed")
+    raise RowError(f'the corpus has no tweet with the id "{tweet_id or ""}": restore the key, or give the id as text')
+
+
+def _note(record: Record, key: Key | None, reviewed: Reviewed, tally: Tally) -> None:
+    cell = record.text("causal") or str(record.values["causal"])
+    if (answer := _SPELLINGS.get(name_key(cell))) is None:
+        raise RowError(f'the answer is "{cell[:40]}": choose one of {", ".join(ANSWERS)}')
+    cause = _span(record, "cause", reviewed.text, key.pair if key else ())
+    effect = _span(record, "effect", reviewed.text, key.pair[::-1] if key else ())
+    if overlap(cause, effect):
+        raise RowError("the cause and the effect are the same words of the tweet")
+    if (cause, effect) in reviewed.answers:
+        earlier, where = reviewed.answers[cause, effect]
+        if earlier != answer:
+            raise RowError(f'the same pair has the answer "{earlier}" at {where.file}, line {where.line}')
+        tally.duplicates += 1
+        return
+    reviewed.answers[cause, effect] = answer, record
+    if answer in (NOT_A_CAUSE, NOT_AN_EFFECT):
+        reviewed.correction.not_events.add(cause if answer == NOT_A_CAUSE else effect)
+    else:
+        reviewed.correction.is_causal[cause, effect] = answer == YES
+
+
+def _span(record: Record, role: str, text: str, exported: Sequence[Span]) -> Span:
+    """The exported span while the cell still holds its words; otherwise where the cell's words are."""
+    words = " ".join(str(record.values.get(role) or "").split())
+    for start, end in exported:
+        if end <= len(text) and words and _folded(text[start:end]) == _folded(words):
+            return start, end
+    if not (span := find_words(text, words.lstrip("'"))):
+        raise RowError(f'the {role} "{words[:40]}" is not in the tweet: copy it as it stands there')
+    return span
+
+
+def _folded(words: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", words).casefold().lstrip("'").split())
+
+
+def _count(reviewed: Reviewed, tally: Tally) -> bool:
+    """Keeps or rejects a tweet's answers together, and says which."""
+    reason = _fault(reviewed)
+    for _, record in reviewed.answers.values():
+        if reason:
+            tally.rejections.append(Rejection(record.file, record.line, reason, record.raw))
+        else:
+            tally.rows.append(())
+    return reason is None
+
+
+def _fault(reviewed: Reviewed) -> str | None:
+    correction = reviewed.correction
+    if len(correction.shown | correction.events) > MAX_EVENTS:
+        return f"the tweet has more than {MAX_EVENTS} events"
+    if not any(reviewed.labelled.values()) and (unanswered := correction.open_pairs()):
+        cause, effect = (reviewed.text[slice(*span)] for span in unanswered[0])
+        return (
+            f'the tweet has no other labels, and {len(unanswered)} of its pairs have no answer, such as "{cause}" → '
+            f'"{effect}": answer all of its rows, or none'
+        )
+    return None
