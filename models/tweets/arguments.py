@@ -25,7 +25,10 @@ _NUMBER = (
     r"|(?:(?:tens|hundreds) of )?(?:dozens|hundreds|thousands|millions)"
     r"|(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty)(?: (?:hundred|thousand|million))?"
 )
-_QUANTITY = rf"(?<![\w$£€#/:.,-])(?P<quantity>{_NUMBER})"
+# A number after one of these is a name.
+_NUMBERED = ("highway", "hwy", "route", "interstate", "loop", "beltway", "exit", "category", "cat", "magnitude", "day")
+_NOT_NUMBERED = "".join(rf"(?<!\b{word} )" for word in _NUMBERED)
+_QUANTITY = rf"(?<![\w$£€#/:.,-]){_NOT_NUMBERED}(?P<quantity>{_NUMBER})"
 _ABOUT = r"(?:(?:at least|more than|over|nearly|almost|about|around|some|up to|another) )?"
 _DETERMINER = r"(?:(?:the|an?|my|our|your|his|her|their|its|many|several|all|more|some|this|these) )?"
 _NOT_MODIFIER = (
@@ -103,6 +106,10 @@ def _arguments(before: str, trigger: str, after: str) -> dict[str, str]:
     if not found:
         return {}
     arguments = {role: words for role in ("quantity", "subject") if (words := found.groupdict().get(role))}
+    # "3 flooded homes"
+    is_adjective = found.string is after and (_PARTICIPLE.fullmatch(trigger) or trigger == "missing")
+    if is_adjective and (count := _COUNT_BEFORE.search(before)) and not count["verbs"] and found[0].endswith("s"):
+        arguments = {"quantity": count["quantity"]} | arguments
     if _YEAR.fullmatch(arguments.get("quantity", "")):
         del arguments["quantity"]
     return arguments

@@ -3,25 +3,31 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from .markup import LINK_OR_HANDLE
+from .lexicon import LEXICON
+from .markup import LINK_OR_HANDLE, PLACE_PREPOSITIONS, STORM_WORDS
 
 Span = tuple[int, int]
 
-# Longer texts are read in passages of this many words.
-_MAX_WORDS = 64
+# The model sees this much around a word that could be a name.
+_WORDS_BEFORE, _WORDS_AFTER = 3, 2
+_REMEMBERED_WORDS = 100_000
+# Longer passages are read in pieces.
 _MAX_TOKENS = 256
 _TEXTS_PER_BLOCK = 8192
 _TOKENS_PER_CPU_BATCH = 1024
 _TOKENS_PER_GPU_BATCH = 16384
 _PLACE_LABELS = {"LOC", "LOCATION", "GPE", "FAC"}
 
-_WORD = re.compile(rf"(?P<skip>{LINK_OR_HANDLE}|^RT\b|&\w+;)|(?P<tag>#)?(?P<word>(?:[A-Z]\.){{2,}}|\w+|[.,:!?'’()/-])")
+_WORD = re.compile(
+    rf"(?P<skip>{LINK_OR_HANDLE}|^RT\b|&\w+;)|(?P<tag>#)?(?P<word>(?:[A-Z]\.){{2,}}|\w[\w\u0300-\u036f]*|[.,:!?'’()/-])"
+)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,7 @@ class PlaceFinder:
             raise ValueError("its tokenizer cannot tell which word each token belongs to.")
         self._model = AutoModelForTokenClassification.from_pretrained(folder, dtype=dtype).to(device).eval()
         self._device = device
+        self._is_everyday = lru_cache(_REMEMBERED_WORDS)(self._has_own_token)
         labels = [label.upper() for _, label in sorted(self._model.config.id2label.items())]
         self._is_place = np.array([label.rpartition("-")[2] in _PLACE_LABELS for label in labels])
         self._begins = np.array([label.startswith(("B-", "S-", "U-")) for label in labels])
@@ -50,34 +57,74 @@ class PlaceFinder:
         for start in range(0, len(texts), _TEXTS_PER_BLOCK):
             rows = range(start, min(start + _TEXTS_PER_BLOCK, len(texts)))
             passages = [_Passage(row, words) for row in rows for words in self._worth_reading(texts[row])]
-            for passage, labels in self._label(passages):
+            for passage, labels in zip(passages, self._label(passages), strict=True):
                 spans[passage.text_row].extend(self._spans(passage, labels))
         return [sorted(found) for found in spans]
 
     def _worth_reading(self, text: str) -> Iterator[list[re.Match[str]]]:
+        """The stretches of a text around the words that could be names."""
         words = [word for word in _WORD.finditer(text) if not word["skip"]]
-        for start in range(0, len(words), _MAX_WORDS):
-            yield words[start : start + _MAX_WORDS]
+        is_headline = sum(word["word"][0].isupper() for word in words) > sum(w["word"][0].islower() for w in words)
+        start = end = 0
+        for position in range(len(words)):
+            if not self._could_be_name(words, position, is_headline):
+                continue
+            if position - _WORDS_BEFORE > end:
+                if end:
+                    yield words[start:end]
+                start = max(0, position - _WORDS_BEFORE)
+            end = position + 1 + _WORDS_AFTER
+        if end:
+            yield words[start:end]
 
-    def _label(self, passages: list[_Passage]) -> Iterator[tuple[_Passage, dict[int, int]]]:
-        """Each passage with the label of each word, which is its first token's."""
+    def _could_be_name(self, words: list[re.Match[str]], position: int, is_headline: bool) -> bool:
+        word = words[position]["word"]
+        previous = words[position - 1]["word"].lower() if position else "."
+        if len(word) < 2 or not word[0].isupper() or word.lower() in LEXICON or previous in STORM_WORDS:
+            return False
+        if previous in PLACE_PREPOSITIONS:
+            return True
+        # The model reads hashtags badly, and a capital says nothing where any word would have one.
+        is_telling = not (is_headline or word.isupper() or previous in (".", "!", "?", ":", "-"))
+        return not words[position]["tag"] and (is_telling or not self._is_everyday(word.lower()))
+
+    def _has_own_token(self, word: str) -> bool:
+        """A vocabulary that keeps capitals apart has everyday words in lower case, and names not."""
+        tokens = self._tokenizer.tokenize(word)
+        return len(tokens) == 1 and tokens != self._tokenizer.tokenize(word.title())
+
+    def _label(self, passages: list[_Passage]) -> list[dict[int, int]]:
+        """For each passage, the label of each word, which is its first token's."""
         if not passages:
-            return
+            return []
         tokens = self._tokenizer(
             [[word["word"] for word in passage.words] for passage in passages],
             is_split_into_words=True,
             truncation=True,
+            return_overflowing_tokens=True,
             max_length=min(_MAX_TOKENS, self._tokenizer.model_max_length),
         )
-        token_ids = tokens["input_ids"]
-        order = sorted(range(len(passages)), key=lambda row: -len(token_ids[row]))
+        labels: list[dict[int, int]] = [{} for _ in passages]
+        for piece, (row, of_tokens) in enumerate(
+            zip(tokens["overflow_to_sample_mapping"], self._token_labels(tokens["input_ids"]), strict=True)
+        ):
+            for position, label in zip(tokens.word_ids(piece), of_tokens, strict=False):
+                if position is not None:
+                    labels[row].setdefault(position, label)
+        return labels
+
+    def _token_labels(self, token_ids: list[list[int]]) -> list[list[int]]:
+        """Reads the pieces in batches of like length."""
+        labels: list[list[int]] = [[] for _ in token_ids]
+        order = sorted(range(len(token_ids)), key=lambda row: -len(token_ids[row]))
         budget = _TOKENS_PER_CPU_BATCH if self._device.type == "cpu" else _TOKENS_PER_GPU_BATCH
         done = 0
         while done < len(order):
             batch = order[done : done + max(1, budget // len(token_ids[order[done]]))]
-            for row, labels in zip(batch, self._forward([token_ids[row] for row in batch]), strict=True):
-                yield passages[row], dict(reversed(list(zip(tokens.word_ids(row), labels, strict=False))))
+            for row, found in zip(batch, self._forward([token_ids[row] for row in batch]), strict=True):
+                labels[row] = found
             done += len(batch)
+        return labels
 
     @torch.inference_mode()
     def _forward(self, batch: list[list[int]]) -> list[list[int]]:

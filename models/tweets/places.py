@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from .gazetteer import Candidate, Place
+from .gazetteer import WELL_KNOWN, Candidate, Place
 from .place_names import Name, NameReader
 from .region import Region
 
@@ -16,9 +16,10 @@ __all__ = ["Mention", "Place", "locate", "main_time_zone"]
 
 # A name is unambiguous where one place has this share of its places' prominence.
 _UNAMBIGUOUS = 0.8
+_NEVER_OUTWEIGHED = 1_000_000
+_SMALLEST_ANCHOR = 15_000
 # Far from the region, a smaller town's name more likely belongs to a street or a suburb that the gazetteer lacks.
-_KNOWN_AFAR = 15_000
-_WELL_KNOWN = 250_000
+_KNOWN_IN_COUNTRY, _KNOWN_ABROAD = 50_000, 100_000
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,10 @@ class _Resolver:
     def __init__(self, reader: NameReader, names: Sequence[Name], positions: np.ndarray) -> None:
         self._reader = reader
         self._uses = Counter((name.key, name.form) for name in names)
-        anchors: Counter[Place] = Counter()
-        for (key, area), count in Counter((name.key, name.area) for name in names if name.form == "marked").items():
-            if place := _unambiguous(self._candidates(key, area), is_qualified=area is not None):
-                anchors[place] += count
-        self._region = Region(anchors, positions)
+        self._region = Region(self._anchors(names), positions)
+        self._cued = {name.key for name in names if name.is_cued}
+        qualified = {(name.key, name.area) for name in names if name.area and name.form != "lower case"}
+        self._spelt_out = {self._region.likeliest(reader.within(key, area)).place for key, area in qualified}
         self._resolve = cache(self._likeliest)
         self._is_local = cache(self._region.is_local)
 
@@ -65,18 +65,30 @@ class _Resolver:
         mentions = []
         holder: Place | None = None
         for name in names:
-            candidate = self._resolve(name.key, name.area, holder)
-            is_mention = name.form == "marked" or holder or (candidate and self._is_credible(name, candidate))
+            candidate = self._resolve(name.key, name.area, holder, name.is_feature)
+            is_mention = holder or self._is_credible(name, candidate)
             place = candidate.place if candidate else None
             if is_mention:
                 mentions.append(Mention(name.start, name.end, place))
             holder = place if is_mention and name.area else None
         return mentions
 
+    def _anchors(self, names: Sequence[Name]) -> Counter[Place]:
+        """The mentions that can mean one place only, whatever the region."""
+        anchors: Counter[Place] = Counter()
+        for (key, area, form), count in Counter((name.key, name.area, name.form) for name in names).items():
+            if form == "lower case" or (form != "marked" and self._uses[key, "lower case"] > self._uses[key, form]):
+                continue
+            least = 0 if area else _SMALLEST_ANCHOR if form == "marked" else WELL_KNOWN
+            best = _dominant(self._candidates(key, area))
+            if best and best.prominence >= least:
+                anchors[best.place] += count
+        return anchors
+
     def _candidates(self, key: str, area: str | None) -> list[Candidate]:
         return self._reader.within(key, area) if area else self._reader.candidates(key)
 
-    def _likeliest(self, key: str, area: str | None, held: Place | None) -> Candidate | None:
+    def _likeliest(self, key: str, area: str | None, held: Place | None, is_feature: bool) -> Candidate | None:
         """`held` is the place before this name, where this name is its area: "Tbilisi, Georgia"."""
         candidates = self._candidates(key, area)
         if held:
@@ -86,20 +98,33 @@ class _Resolver:
         best = self._region.likeliest(candidates)
         if area or held or not self._region.is_known or self._is_local(best.place):
             return best
-        if best.place.kind == "county":
-            return best if len(candidates) == 1 and self._region.is_in_country(best.place) else None
-        if best.prominence >= _KNOWN_AFAR or (len(candidates) == 1 and self._region.is_in_country(best.place)):
-            return best
-        return None
+        # Where some write "Paradise, CA", the others' "Paradise" is that one too.
+        spelt_out = [c for c in candidates if c.place in self._spelt_out and self._is_local(c.place)]
+        if spelt_out and best.prominence < _NEVER_OUTWEIGHED:
+            return self._region.likeliest(spelt_out)
+        if not self._region.is_in_country(best.place):
+            # Outside the United States, "TN" is not Tennessee.
+            return (
+                best
+                if (best.prominence >= _KNOWN_ABROAD or best.place.kind == "country") and not key.isupper()
+                else None
+            )
+        is_own_name = best.prominence >= best.place.population
+        is_only_one = best == _dominant(candidates) and is_own_name and not (is_feature and best.place.kind == "town")
+        return best if is_only_one or best.prominence >= _KNOWN_IN_COUNTRY else None
 
-    def _is_credible(self, name: Name, candidate: Candidate) -> bool:
-        """Whether a name that the model did not mark is a place all the same."""
+    def _is_credible(self, name: Name, candidate: Candidate | None) -> bool:
+        """The model's word needs one thing to second it. A name that it did not mark needs more."""
+        if name.form == "marked":
+            return bool(self._reader.candidates(name.key)) or name.key in self._cued or name.is_feature
+        if not candidate:
+            return False
         place = candidate.place
         marked, lower = self._uses[name.key, "marked"], self._uses[name.key, "lower case"]
         # The corpus shows which names are also everyday words: "spring", "turkey".
         is_vouched = marked > lower and 3 * marked >= self._uses[name.key, "capitalised"]
         is_foreign_state = place.kind == "state" and not place.us_state and not self._region.is_in_country(place)
-        is_well_known = candidate.prominence >= _WELL_KNOWN and not is_foreign_state
+        is_well_known = candidate.prominence >= WELL_KNOWN and not is_foreign_state
         is_local = self._is_local(place)
         if name.form == "lower case":
             if name.area:
@@ -110,7 +135,8 @@ class _Resolver:
         if name.area:
             return True
         if name.form == "tagged":
-            return is_vouched or is_well_known or (is_local and not lower)
+            is_known_here = candidate.prominence >= _KNOWN_IN_COUNTRY and self._region.is_in_country(place)
+            return is_vouched or is_well_known or ((is_local or is_known_here) and not lower)
         if place.kind == "county" and not name.is_one_word:
             return True
         if is_well_known:
@@ -118,9 +144,6 @@ class _Resolver:
         return (is_vouched and is_local) or (is_local and not lower and (name.is_cued or not name.is_one_word))
 
 
-def _unambiguous(candidates: Sequence[Candidate], is_qualified: bool) -> Place | None:
-    if not candidates:
-        return None
-    best = max(candidates, key=lambda candidate: candidate.prominence)
-    is_dominant = best.prominence >= _UNAMBIGUOUS * sum(candidate.prominence for candidate in candidates)
-    return best.place if is_dominant and (is_qualified or best.prominence >= _KNOWN_AFAR) else None
+def _dominant(candidates: Sequence[Candidate]) -> Candidate | None:
+    total = sum(candidate.prominence for candidate in candidates)
+    return next((candidate for candidate in candidates if candidate.prominence >= _UNAMBIGUOUS * total), None)

@@ -11,8 +11,8 @@ EARTH_RADIUS_KM = 6371
 
 # A place's pull is its prominence times the sum of these terms, the last three scaled by their share of the region.
 _ANYWHERE = 0.002
-_SAME_COUNTRY = 0.02
-_SAME_US_STATE = 0.05
+_SAME_COUNTRY = 0.015
+_SAME_US_STATE = 0.2
 _SAME_SPOT = 1.0
 # The last term halves at this distance, and then falls with its square.
 _NEAR_KM = 100

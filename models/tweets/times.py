@@ -2,16 +2,17 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
 from .markup import LINK_OR_HANDLE
 
-_MONTHS = "january february march april may june july august september october november december".split()
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_COUNTS = {word: count for count, word in enumerate("one two three four five six seven eight nine ten".split(), 1)}
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+_NUMBERS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_COUNTS = {word: count for count, word in enumerate(_NUMBERS, 1)}
 _DAYS_AHEAD = {"yesterday": -1, "last night": -1, "tomorrow": 1, "tmrw": 1}
 # Hours east of Greenwich. IST is India's, BST Britain's and CST North America's.
 _OFFSETS = {
@@ -21,7 +22,7 @@ _OFFSETS = {
 }
 _US_ZONES = {"et": "America/New_York", "ct": "America/Chicago", "mt": "America/Denver", "pt": "America/Los_Angeles"}
 
-_MONTH = "|".join(f"{month[:3]}(?:{month[3:]})?" for month in _MONTHS) + "|sept"
+_MONTH = "|".join(["january|february|march|april|june|july|august|september|sept|october|november|december", *_MONTHS])
 _PART_OF_DAY = "(?:morning|afternoon|evening|night)"
 _ORDINAL = "(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
@@ -52,6 +53,7 @@ _HINT = re.compile(
     r"|ug|ep|pt|ct|ov|ec)\.? \d"
 )
 _BETWEEN_PARTS = re.compile(r",? (?:at |on |@ ?|- )?|\.,? ", re.IGNORECASE)
+_LISTING = re.compile(r" ?[-&,] ?| (?:and|or|to|through|thru|until) ", re.IGNORECASE)
 _LEADS_TO_DAY = re.compile(r"\b(?:on|by|until|till?|thru|through|since|from|of|for) $", re.IGNORECASE)
 _LOOKS_AHEAD = re.compile(
     r"\b(?:will|until|till?|thru|through|expect\w*|forecast\w*|could|may|might|going to|to (?:be|hit|make|re\w+)"
@@ -59,6 +61,7 @@ _LOOKS_AHEAD = re.compile(
     re.IGNORECASE,
 )
 _LOOKS_BACK = re.compile(r"\b(?:since|was|were|had|did|made|took|fell|hit|said|came|left|as of|\w{2,}[^e\W]ed)\b", re.I)
+_SINCE = re.compile(r"\b(?:since|as of) $", re.IGNORECASE)
 # "USA Today", "Black Friday".
 _TITLE_BEFORE = re.compile(r"\b(?:usa|india|russia|black|cyber|good|happy|the) $", re.IGNORECASE)
 _NEAR_CHARACTERS = 100
@@ -69,7 +72,7 @@ _SLASHED_WITHIN = timedelta(days=14)
 class TimeMention:
     start: int
     end: int
-    # Naive. An hour's is in UTC; a day's is 00:00 of the date meant. None if that takes a posting time and none is known.
+    # Naive. An hour's is in UTC; a day's is 00:00 of the date meant. None for want of a posting time.
     moment: datetime | None
     grain: Literal["hour", "day"]
 
@@ -90,7 +93,19 @@ def find_times(text: str, posted_at: datetime | None, zone: tzinfo | None = None
             groups[-1].append(part)
         else:
             groups.append([part])
-    return [mention for parts in groups if (mention := _mention(parts, now, zone))]
+    mentions: list[TimeMention] = []
+    for parts in groups:
+        if mention := _mention(parts, now, zone):
+            mentions.append(_in_order(mention, mentions[-1], parts[0]) if mentions else mention)
+    return mentions
+
+
+def _in_order(mention: TimeMention, previous: TimeMention, part: re.Match[str]) -> TimeMention:
+    """In "Friday and Monday", Monday is the one after that Friday."""
+    is_listed = part["weekday"] and not part["which"] and _LISTING.fullmatch(part.string, previous.end, mention.start)
+    if not (is_listed and mention.end == part.end() and mention.moment and previous.moment and previous.grain == "day"):
+        return mention
+    return replace(mention, moment=previous.moment + (mention.moment - previous.moment) % timedelta(weeks=1))
 
 
 def _kind(part: re.Match[str]) -> str:
@@ -181,20 +196,19 @@ def _time_of_day(clock: re.Match[str]) -> timedelta:
 
 
 def _direction(part: re.Match[str]) -> int:
-    """1 where the nearest telling word before an expression looks ahead, -1 where it looks back, else 0."""
+    """1 where the sentence up to an expression looks ahead, -1 where it looks back, else 0."""
     sentence = re.split(r"[.!?]\s", _before(part))[-1]
-    ahead, back = (max((m.end() for m in p.finditer(sentence)), default=0) for p in (_LOOKS_AHEAD, _LOOKS_BACK))
     # In "will be closed Monday", the participle is no past tense.
-    if ahead and not re.search(r"(?i)\b(?:since|as of) $", sentence):
+    if _LOOKS_AHEAD.search(sentence) and not _SINCE.search(sentence):
         return 1
-    return -1 if back else 0
+    return -1 if _LOOKS_BACK.search(sentence) else 0
 
 
 def _day_of_clock(clock: re.Match[str], local: datetime) -> date:
     """A bare clock time is the nearest such, or the next after "until"."""
     hours_ahead = (datetime.combine(local.date(), time(), local.tzinfo) + _time_of_day(clock) - local).total_seconds()
     hours_ahead /= 3600
-    earliest = -1 if _direction(clock) > 0 else -23 if re.search(r"(?i)\b(?:since|as of) $", _before(clock)) else -12
+    earliest = -1 if _direction(clock) > 0 else -23 if _SINCE.search(_before(clock)) else -12
     return local.date() - timedelta(days=(hours_ahead - earliest) // 24)
 
 
@@ -219,14 +233,15 @@ def _date(part: re.Match[str], today: date | None) -> date | None:
         year = (rest[0] + 2000 if rest[0] < 100 else rest[0]) if rest else None
         readings = [(first, second), (second, first)]
     else:
-        month = [name[:3] for name in _MONTHS].index((part["month"] or part["month_after"])[:3].lower()) + 1
+        month = _MONTHS.index((part["month"] or part["month_after"])[:3].lower()) + 1
         year = int(part["year"] or part["year_after"] or 0)
         readings = [(month, int(part["day"] or part["day_first"]))]
     dates = set()
-    for year in [year] if year else range(today.year - 1, today.year + 2) if today else ():
+    nearby_years = range(today.year - 1, today.year + 2) if today else ()
+    for possible_year in [year] if year else nearby_years:
         for month, day in readings:
             with suppress(ValueError):
-                dates.add(date(year, month, day))
+                dates.add(date(possible_year, month, day))
     if not today:
         return dates.pop() if len(dates) == 1 else None
     return min(sorted(dates), key=lambda day: abs(day - today), default=None)
