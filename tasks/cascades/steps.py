@@ -1,18 +1,8 @@
 """Plans the steps that follow a corpus's scoring. Nothing heavy is imported until a step works."""
 
-from dataclasses import dataclass
-from pathlib import Path
-
 from ..cast.planned import Scored
 from ..step import Step, deferred
-
-
-@dataclass(frozen=True)
-class ScoredFolders:
-    tweets: Path
-    places: Path
-    events: Path
-    links: Path
+from .files import ScoredFolders
 
 
 def cascades_step(scored: Scored, sample_every: int, window_hours: float) -> Step:
