@@ -8,7 +8,7 @@ from .lexicon import LEXICON
 # What disasters happen to. A closed list stands in for a parser, which tweets defeat.
 _SUBJECTS = """
 people persons? residents? famil(?:y|ies) child(?:ren)? kids? bab(?:y|ies) m[ae]n wom[ae]n mother father boys? girls?
-toddler infant couple elderly seniors? patients? students? workers? officers? cops? deput(?:y|ies) firefighters?
+toddler infant couple elderly seniors patients? students? workers? officers? cops? deput(?:y|ies) firefighters?
 drivers? motorists? passengers? travell?ers? tourists? climbers? villagers? citizens? neighbou?rs? victims? survivors?
 evacuees? customers? inmates? prisoners? lives animals? pets? dogs? cats? horses? cattle cows? livestock
 homes? houses? households? buildings? apartments? structures? propert(?:y|ies) roofs? walls? windows? fences? basements?
@@ -71,7 +71,7 @@ _PARTICIPLE = re.compile(r"\w+[^e]ed|hit|struck|shut|torn|blown|swept|burnt|brok
 # Nouns that follow what they happen to: "road closures".
 _COMPOUND_HEAD = re.compile(
     r"closures?|closings|outages?|shortages?|cancell?ations?|delays|failures?|damage|shutdowns?|explosions?|breach"
-    r"|rescues|evacuations?|flooding"
+    r"|evacuations?|flooding"
 )
 _COUNTABLE = re.compile(r"deaths?|fatalit\w+|casualties|injuries|rescues|evacuations|outages|closures|cancell?ations")
 # Those who do these are not what they happen to: "families donated", "officers responded".

@@ -16,6 +16,7 @@ __all__ = ["Mention", "Place", "locate", "main_time_zone"]
 
 # A name is unambiguous where one place has this share of its places' prominence.
 _UNAMBIGUOUS = 0.8
+# A bare name of this prominence keeps its meaning, however often a local namesake is spelt out.
 _NEVER_OUTWEIGHED = 1_000_000
 _SMALLEST_ANCHOR = 15_000
 # Far from the region, a smaller town's name more likely belongs to a street or a suburb that the gazetteer lacks.

@@ -18,8 +18,9 @@ _SAME_SPOT = 1.0
 _NEAR_KM = 100
 # The whole world speaks of such a city, far more than its size alone explains.
 _WORLD_CITY, _WORLD_CITY_FAME = 2_000_000, 3
+# A town is local from this closeness, which one spot gives to about 400 km.
 _LOCAL = 0.05
-# So many geotags say half as much as all the mentions do.
+# Geotags together say as much as all the mentions do, or half as much if there are only so many.
 _FEW_GEOTAGS = 20
 _CELL_DEGREES = 0.5
 _MAX_CELLS = 256
@@ -29,9 +30,9 @@ class Region:
     def __init__(self, mentioned: Mapping[Place, int], positions: np.ndarray) -> None:
         """`mentioned` counts the mentions that can mean one place only; `positions` is the [n, 2] geotags."""
         mentions = sum(mentioned.values())
-        weights = Counter({place: count / mentions for place, count in mentioned.items()})
+        weights = {place: count / mentions for place, count in mentioned.items()}
         for town, count in _geotagged_towns(positions).items():
-            weights[town] += count / (len(positions) + _FEW_GEOTAGS)
+            weights[town] = weights.get(town, 0) + count / (len(positions) + _FEW_GEOTAGS)
         self.is_known = bool(weights)
         self._countries = _shares([(place.country, weight) for place, weight in weights.items()])
         self._us_states = _shares([(p.us_state or p.country, w) for p, w in weights.items() if p.kind != "country"])
@@ -40,7 +41,7 @@ class Region:
         self._vectors = _vectors(towns)
         self._weights = np.array([weights[town] for town in towns], dtype=float)
         # Where mostly states and countries are named, the odd town is not the region's centre.
-        self._weights /= max(self._weights.sum(), weights.total() / 2, 1e-9)
+        self._weights /= max(self._weights.sum(), sum(weights.values()) / 2, 1e-9)
 
     def likeliest(self, candidates: Sequence[Candidate]) -> Candidate:
         return max(candidates, key=self._pull)
