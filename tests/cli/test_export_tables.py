@@ -1,0 +1,170 @@
+import csv
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+from markdown_it import MarkdownIt
+
+from knockon.cli.main import main
+from knockon.tasks.export.typesetting import latex, markdown
+from knockon.tasks.storage.lake import writing
+from knockon.tasks.warehouse.query import Answer
+from tests.fakes.results import RUN, TWIN, rows, workspace_with
+from tests.fakes.study import GRAPHS, TWEETS
+
+TEXTS = ["=1+1", " @SUM(A1)", '<b>"rain", hail</b>', "'); DROP TABLE tweets; --", "one\r\ntwo", "a\r=b", "Liège 🌊"]
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    tweets = {"tweets": rows("tweet_id text", *((str(10**18 + n), text) for n, text in enumerate(TEXTS)))}
+    return workspace_with(tmp_path_factory.mktemp("home"), GRAPHS | TWEETS | tweets, [RUN, TWIN])
+
+
+@pytest.fixture
+def export(workspace, tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def export(*arguments, status=0, home=workspace.root):
+        assert main(["export", *arguments, "--home", str(home)]) == status
+        return "".join(capsys.readouterr())
+
+    return export
+
+
+def rendered(page):
+    """The cells of each table's rows, as a Markdown renderer shows them."""
+    html = ElementTree.fromstring(f"<p>{MarkdownIt().enable(['table', 'strikethrough']).render(page)}</p>")
+    assert not [cell for row in html.iter("tr") for cell in row if len(cell)]
+    return [[cell.text or "" for cell in row] for row in html.iter("tr")]
+
+
+def test_parquet_is_exact(export, tmp_path):
+    export("table", "history.tweets", "--experiment", "twin", "--to", "it's [1]/tweets.parquet")
+    tweets = pl.read_parquet(tmp_path / "it's [1]" / "tweets.parquet", glob=False).sort("tweet_id")
+    assert tweets["text"].to_list() == TEXTS
+    assert tweets.row(1)[:2] == ("twin", "run-2")
+    assert tweets["tweet_id"][1] == "1000000000000000001"
+
+
+def test_csv_holds_no_formula(export, tmp_path):
+    export("query", """SELECT text AS "=x", -1 AS n FROM tweets WHERE experiment = 'twin'""", "--to", "a.CSV")
+    with (tmp_path / "a.CSV").open(encoding="utf-8-sig", newline="") as file:
+        header, *cells = csv.reader(file)
+    assert header == ["'=x", "n"]
+    assert cells == [[text, "-1"] for text in ("'=1+1", "' @SUM(A1)", *TEXTS[2:])]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["table", "tweet", "--to", "old.csv"], "Did you mean 'tweets'?"),
+        (["table", "tweets; DROP TABLE pairs", "--to", "old.csv"], "no table named"),
+        (["table", "tweets", "--experiment", "twine", "--to", "old.csv"], "Did you mean 'twin'?"),
+        (["table", "tweets", "--to", "old.xlsx"], "End it in .csv or .parquet"),
+        (["query", "SELECT nonsense", "--to", "old.csv"], "nonsense"),
+        (["query", "SELECT nonsense", "--to", "new.parquet"], "nonsense"),
+        (["query", "DELETE FROM tweets", "--to", "old.csv"], "read-only"),
+        (["query", " ", "--to", "new.parquet"], "no rows to export"),
+        (["papers", "ablation", "--to", "old.csv"], "Did you mean 'ablations'?"),
+        (["classifier", "cats", "--to", "new"], "Did you mean 'cast'?"),
+        (["classifier", "cast", "--seed", "1", "--to", "new"], "one of: 3, 7"),
+    ],
+)
+def test_a_refusal_leaves_the_folder_as_it_was(export, tmp_path, arguments, message):
+    (tmp_path / "old.csv").write_text("kept")
+    assert message in export(*arguments, status=2)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"old.csv": "kept"}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        (
+            "methods",
+            [
+                "mine|chains|clean|single model|2|0.33 ± 0.14|2.50 ± 0.00|0.50 ± 0.00|0.00",
+                "mine|chains|clean|post-hoc crowd of 2|1||||1.00",
+            ],
+        ),
+        (
+            "structure",
+            [
+                "mine|chains|clean|ash|2|0.40 ± 0.14|2.00 ± 0.00|0.50 ± 0.00|0.00",
+                "mine|chains|clean|elm|1|0.25|3.00|0.50|0.00",
+                "mine|chains|clean|both (post-hoc crowd of 2)|1||||1.00",
+            ],
+        ),
+        (
+            "validity",
+            [
+                "mine|book, fuzzy|chains|clean|ash|3|3 (100.0%)|3 (100.0%)|0.667 [0.208, 0.939]",
+                "mine|book, fuzzy|chains|clean|elm|3|2 (66.7%)|1 (50.0%)|1.000 [0.207, 1.000]",
+            ],
+        ),
+        ("pairs", ["mine|book, fuzzy|2|1 (50.0%)|0 (0.0%)|1 (50.0%)|0|1|0|1"]),
+        (
+            "baselines",
+            [
+                "storm|svm|1|0.600 [0.500, 0.700]|cast|-0.200 [-0.300, -0.100]",
+                "storm|bert|1|0.790 [0.700, 0.840]|cast|-0.010 [-0.050, 0.030]",
+                "storm|cast|1|0.800 [0.750, 0.850]||",
+            ],
+        ),
+        (
+            "ablations",
+            [
+                "storm|bare|space and time|1|0.700 [0.650, 0.750]|-0.100 [-0.150, -0.050]",
+                "storm|timeless|time|1|0.810 [0.750, 0.860]|0.010 [-0.020, 0.040]",
+                "storm|cast|nothing|1|0.800 [0.750, 0.850]|",
+            ],
+        ),
+    ],
+)
+def test_each_papers_table_has_its_known_rows(export, name, expected):
+    _, *found = rendered(export("papers", name, "--experiment", "study"))
+    assert ["|".join(row) for row in found] == expected
+
+
+def test_a_tex_file_gets_every_table_of_every_experiment(export, tmp_path):
+    export("papers", "--to", "tables.tex")
+    text = (tmp_path / "tables.tex").read_text(encoding="utf-8")
+    assert (text.count(r"\begin{tabular}"), text.count("Experiment: twin.")) == (12, 6)
+    assert r"mine & chains & clean & ash & 2 & 0.40 $\pm$ 0.14" in text
+
+
+def test_set_ups_of_one_model_are_told_apart_and_empty_tables_are_left_out(export, tmp_path):
+    shared = {"model": "ash", "method": "mcts", "mode": "clean"}
+    setups = rows("setup_id iterations seed", ("a", 10, 1), ("b", 10, 2), ("c", 20, 1), ("d", 20, 1), **shared)
+    metrics = rows("setup_id", *"abcd", has_cycle=False, **shared)
+    home = workspace_with(tmp_path / "home", {"setups": setups, "graph_metrics": metrics}).root
+    names = [row[2] for row in rendered(export("papers", "structure", home=home))[1:]]
+    assert names == [
+        f"ash ({n} iterations, {more})" for n, more in ((10, "seed 1"), (10, "seed 2"), (20, "c"), (20, "d"))
+    ]
+    assert export("papers", home=home).count("Experiment: study.") == 2
+    assert "no results for baselines" in export("papers", "structure", "baselines", home=home, status=2)
+
+
+def test_markup_in_a_cell_stays_text():
+    cells = ["<img src=x>&lt;", "a|b\\|c\\", "*x* _y_ `z` ~~s~~ $m$", "![a](b) [c][d]", "llama_3", "=1+1"]
+    assert rendered(markdown("Title", Answer(cells, [tuple(cells)]))) == [cells, cells]
+    row = latex("50%", Answer(["a"], [(r"[x] \input{y} & 5% $#_^~ <|>" + "\n\n*",)])).splitlines()[7]
+    assert row == (
+        r"{[}x{]} \textbackslash{}input\{y\} \& 5\% \$\#\_\textasciicircum{}\textasciitilde{} "
+        r"\textless{}\textbar{}\textgreater{} {*} \\"
+    )
+
+
+def test_a_classifier_is_copied_without_the_workspaces_records(export, workspace, tmp_path):
+    assert "has lost files" in export("classifier", "cast", "--to", "first", status=1)
+    for key in "ab":
+        with writing(workspace.lake.folder("training", key)) as folder:
+            (folder / "tagger").mkdir()
+            for name in ("weights.safetensors", "tagger/config.json", "classifiers.parquet"):
+                (folder / name).write_text(key)
+    for number, (choice, key) in enumerate([(["cast"], "a"), (["cast", "--seed", "3"], "b"), (["cast-2"], "b")]):
+        export("classifier", *choice, "--to", f"copy{number}")
+        files = (path for path in (tmp_path / f"copy{number}").rglob("*") if path.is_file())
+        assert {path.name: path.read_text() for path in files} == {"weights.safetensors": key, "config.json": key}
+    assert "exists already" in export("classifier", "cast", "--to", "copy0", status=2)
