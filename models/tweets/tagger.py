@@ -97,8 +97,10 @@ def _pieces(texts: Sequence[Text]) -> Iterator[_Piece]:
     for row, item in enumerate(texts):
         all_words = [match.span() for match in _WORD.finditer(item.text) if match["word"]]
         for first in range(0, len(all_words), _WORDS_PER_PIECE):
-            words, rest = all_words[first : first + _WORDS_PER_PIECE], all_words[first + _WORDS_PER_PIECE :][:1]
-            offset, end = words[0][0] if first else 0, rest[0][0] if rest else len(item.text)
+            following = first + _WORDS_PER_PIECE
+            words = all_words[first:following]
+            offset = words[0][0] if first else 0
+            end = all_words[following][0] if following < len(all_words) else len(item.text)
             hints = [2 if _tag(w, item.patterns) else int(item.text[w[0] : w[1]].lower() in LEXICON) for w in words]
             tags = [_tag(word, item.triggers) for word in words]
             moved = [(start - offset, stop - offset) for start, stop in words]
