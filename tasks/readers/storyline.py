@@ -178,7 +178,7 @@ def _links(cells: list[str], events: dict[str, _Sentence]) -> list[tuple[str, st
             return [forward]
         case ["FALLING_ACTION"]:
             return [backward]
-        case [] | ["null"]:
+        case ["null"]:
             return [forward, backward]
     raise RowError("a link's relation is PRECONDITION, FALLING_ACTION or null")
 
