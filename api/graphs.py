@@ -2,7 +2,6 @@
 
 import asyncio
 import tempfile
-import warnings
 from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,8 +15,8 @@ from ..models.graphs import metrics
 from ..models.graphs.graph import Graph, Pair
 from ..tasks.experiment_file import validated
 from ..tasks.graphs.single import build_one
-from ..tasks.progress import listening
 from ..tasks.storage.workspace import Workspace
+from .notices import as_warnings
 
 if TYPE_CHECKING:
     import networkx
@@ -51,13 +50,8 @@ def build_graph(
         models[f"{spec.name} #{number}" if spec.name in models else str(spec.name)] = spec
     section = validated(GraphsSpec, {**settings, "models": list(models), "seeds": [seed]}, "build_graph")
 
-    notices: list[object] = []
-    with tempfile.TemporaryDirectory(prefix="knockon-") as scratch, listening(notices.append):
-        graph = _wait_for(build_one(Pair(cause, effect), models, section, Workspace.at(home or scratch)))
-    for notice in notices:
-        if isinstance(notice, str):
-            warnings.warn(notice, stacklevel=2)
-    return graph
+    with tempfile.TemporaryDirectory(prefix="knockon-") as scratch, as_warnings():
+        return _wait_for(build_one(Pair(cause, effect), models, section, Workspace.at(home or scratch)))
 
 
 def measure(graph: Graph) -> metrics.Metrics:

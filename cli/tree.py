@@ -5,16 +5,23 @@ from collections.abc import Sequence
 from rich.text import Text
 from rich.tree import Tree
 
+from ..tasks.graphs.findings import Finding
 from ..tasks.warehouse.lookup import Link
+from .evidence import verdict_of
 from .terminal import plain
 
 
-def trees(links: Sequence[Link]) -> list[Tree]:
+def trees(links: Sequence[Link], found: Sequence[Finding] = ()) -> list[Tree]:
     """Each link appears once. A clean graph makes one tree; a graph with several sources makes several."""
     onward: dict[str, list[Link]] = {}
     for link in sorted(links, key=lambda link: -link.support):
         onward.setdefault(link.cause, []).append(link)
     causes, effects = set(onward), {link.effect for link in links}
+
+    verdicts: dict[tuple[str, str], list[str]] = {}
+    for finding in found:
+        if finding.is_valid is not None:
+            verdicts.setdefault((finding.cause, finding.effect), []).append(verdict_of(finding))
 
     roots: list[Tree] = []
     for source in sorted(onward, key=effects.__contains__):
@@ -25,16 +32,17 @@ def trees(links: Sequence[Link]) -> list[Tree]:
         while stack:
             parent, link = stack.pop()
             drawn = link.effect in causes and link.effect not in onward
-            branch = parent.add(_label(link, is_end=link.effect not in causes, drawn=drawn))
+            said = ", ".join(verdicts.get((link.cause, link.effect), ()))
+            branch = parent.add(_label(link, said, is_end=link.effect not in causes, drawn=drawn))
             stack += [(branch, child) for child in reversed(onward.pop(link.effect, []))]
     return roots
 
 
-def _label(link: Link, is_end: bool, drawn: bool) -> Text:
+def _label(link: Link, verdicts: str, is_end: bool, drawn: bool) -> Text:
     notes = [
         f"{link.support} chains" if link.support > 1 else None,
         "added, not stated" if link.origin == "anchor" else None,
-        link.verdicts,
+        verdicts,
         "goes on as above" if drawn else None,
     ]
     label = plain(link.effect, "bold" if is_end else "")

@@ -20,6 +20,7 @@ def causal_graphs(plan: Plan, run_id: str, workers: Dispatcher) -> None:
     ask_models(plan, run_id, workers)
     build_graphs(plan, workers)
     workers.run_steps("Tabulating graphs", plan.graph_steps.tables)
+    workers.run_steps("Matching events to the references", plan.graph_steps.matches)
     workers.run_steps("Checking links against the references", plan.graph_steps.verdicts)
     workers.run_steps("Summarising graphs", plan.graph_steps.summaries)
 

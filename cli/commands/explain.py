@@ -3,7 +3,7 @@ import asyncio
 from collections.abc import Sequence
 
 from ...data_contracts.errors import InputError, KnockonError
-from ...data_contracts.experiment.experiment import suggestion
+from ...data_contracts.experiment.experiment import Experiment, suggestion
 from ...data_contracts.experiment.graphs import GraphsSpec
 from ...data_contracts.experiment.models import ModelSpec
 from ...flows.environment import set_library_defaults
@@ -11,10 +11,12 @@ from ...flows.watcher import warnings_to
 from ...models.graphs.graph import Pair
 from ...models.graphs.metrics import measure
 from ...tasks.experiment_file import read_experiment, validated
-from ...tasks.graphs.single import build_one
+from ...tasks.graphs.findings import Finding
+from ...tasks.graphs.single import build_one, check_links
 from ...tasks.progress import listening
 from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.lookup import Link, find_graph
+from ...tasks.warehouse.lookup import Break, KeyEvent, Link, find_graph
+from ..evidence import evidence_tree, remarks
 from ..progress import ProgressDisplay
 from ..terminal import console, plain, say
 from ..tree import trees
@@ -27,13 +29,16 @@ def run(options: argparse.Namespace) -> int:
     wanted = {key: getattr(options, key) for key in ("model", "method", "mode", "iterations", "seed")}
     asks_anew = options.experiment or options.url
     if not asks_anew and (found := find_graph(workspace, options.cause, options.effect, wanted)):
-        _show(found.links, f"{found.model}, {found.method}, {found.mode}, from the experiment {found.experiment}")
+        origin = f"{found.model}, {found.method}, {found.mode}, from the experiment {found.experiment}"
+        _show(found.links, found.link_findings, origin)
+        _show_evidence(found.pair_findings, found.link_findings, found.breaks, found.key_events)
         if found.other_models:
             say(f"Other graphs of this pair, for --model: {', '.join(found.other_models)}")
         return 0
 
     set_library_defaults()
-    models = _models(options)
+    experiment = read_experiment(options.experiment) if options.experiment else None
+    models = _models(options, experiment)
     given = {key: wanted[key] for key in ("method", "mode", "iterations") if wanted[key] is not None}
     seeds = {} if options.seed is None else {"seeds": [options.seed]}
     spec = validated(GraphsSpec, {**given, **seeds, "models": list(models)}, "explain")
@@ -43,13 +48,21 @@ def run(options: argparse.Namespace) -> int:
     if not graph.edges:
         raise KnockonError(f"The replies make no graph: {graph.failure}. Try another --seed, --method or --model.")
     links = [Link(edge.cause, edge.effect, len(edge.chains), edge.origin) for edge in graph.edges]
-    _show(links, f"{', '.join(models)}, {spec.method}, {spec.mode}")
+    pair, stated = (options.cause, options.effect), [(e.cause, e.effect) for e in graph.edges if e.origin == "model"]
+    checked: list[Finding] = []
+    if experiment and experiment.reference:
+        named = [matcher for section in experiment.graphs for matcher in section.chosen_matchers]
+        matchers = sorted(set(named)) if experiment.graphs else spec.chosen_matchers
+        with listening(warnings_to(ProgressDisplay())):
+            checked = check_links([pair, *stated], experiment.reference, matchers, workspace)
+    of_links = [finding for finding in checked if (finding.cause, finding.effect) in stated]
+    _show(links, of_links, f"{', '.join(models)}, {spec.method}, {spec.mode}")
+    _show_evidence([finding for finding in checked if (finding.cause, finding.effect) == pair], of_links)
     return 0
 
 
-def _models(options: argparse.Namespace) -> dict[str, ModelSpec]:
-    if options.experiment:
-        experiment = read_experiment(options.experiment)
+def _models(options: argparse.Namespace, experiment: Experiment | None) -> dict[str, ModelSpec]:
+    if experiment:
         known = [*experiment.models, *experiment.crowds]
         name = options.model or (known[0] if len(known) == 1 else "")
         if name not in known:
@@ -61,8 +74,8 @@ def _models(options: argparse.Namespace) -> dict[str, ModelSpec]:
     return {name: validated(ModelSpec, {"name": name, "url": options.url}, "explain")}
 
 
-def _show(links: Sequence[Link], origin: str) -> None:
-    for tree in trees(links):
+def _show(links: Sequence[Link], found: Sequence[Finding], origin: str) -> None:
+    for tree in trees(links, found):
         console().print(tree)
     metrics = measure((link.cause, link.effect) for link in links)
     depth = "a cycle" if metrics.has_cycle else f"longest path {metrics.longest_path}"
@@ -70,3 +83,17 @@ def _show(links: Sequence[Link], origin: str) -> None:
         f"\n{metrics.nodes} events, {metrics.edges} links, {depth}, density {metrics.density:.3f}, "
         f"connectivity {metrics.connectivity:.3f} ({origin})"
     )
+
+
+def _show_evidence(
+    of_pair: Sequence[Finding],
+    of_links: Sequence[Finding],
+    breaks: Sequence[Break] = (),
+    key_events: Sequence[KeyEvent] = (),
+) -> None:
+    shown = [evidence_tree(finding, "The pair: ") for finding in of_pair]
+    shown += [evidence_tree(finding) for finding in of_links if finding.paths and finding not in of_pair]
+    for tree in shown:
+        console().print("", tree)
+    if lines := list(remarks(of_links, breaks, key_events)):
+        say("\n" + "\n".join(lines))

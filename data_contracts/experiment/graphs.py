@@ -8,7 +8,7 @@ from .methods import MethodSettings
 from .section import Names, Source
 
 PAPER_SEED = 256
-Matcher = Literal["fuzzy"]
+Matcher = Literal["semantic", "fuzzy"]
 
 
 class PairsSpec(Source):
@@ -21,7 +21,13 @@ class GraphsSpec(MethodSettings):
     crowd: Literal["post_hoc", "collaborative"] = "post_hoc"
     min_agreement: int = Field(default=1, ge=1)
     seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field(default=(PAPER_SEED,), min_length=1)
-    matchers: tuple[Matcher, ...] = ("fuzzy",)
+    matchers: tuple[Matcher, ...] | None = None  # by mode
+
+    @property
+    def chosen_matchers(self) -> tuple[Matcher, ...]:
+        if self.matchers is None:
+            return ("fuzzy",) if self.mode == "paper" else ("semantic",)
+        return self.matchers
 
     @model_validator(mode="after")
     def _only_searches_collaborate(self) -> Self:

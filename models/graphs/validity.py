@@ -17,6 +17,8 @@ class Match:
 
     reference_event: str
     score: float
+    # Less of what the reference's event is more of, or the reverse. The fuzzy matcher cannot tell.
+    is_opposite: bool = False
 
 
 class Reference:
@@ -34,6 +36,12 @@ class Reference:
         import networkx
 
         return cause != effect and networkx.has_path(self._graph, cause, effect)
+
+    def path(self, cause: str, effect: str) -> tuple[str, ...]:
+        """The events of a shortest path; none where `cause` does not reach `effect`."""
+        import networkx
+
+        return tuple(networkx.shortest_path(self._graph, cause, effect)) if self.reaches(cause, effect) else ()
 
 
 def fuzzy_matches(events: Iterable[str], reference: Reference) -> dict[str, tuple[Match, ...]]:

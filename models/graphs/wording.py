@@ -116,3 +116,10 @@ def spell_endpoint(event: str, pair: Pair) -> str:
     if key in (event_key(pair.cause), "initialcause"):
         return pair.cause
     return pair.effect if key in (event_key(pair.effect), "finaleffect") else event
+
+
+def direction_of(word: str) -> int:
+    """1 for a lower-case word that says more, -1 for one that says less or none, and 0 for any other."""
+    if _MORE.fullmatch(word):
+        return 1
+    return -1 if _LESS.fullmatch(word) or _NONE.fullmatch(word) else 0

@@ -13,8 +13,8 @@ WITH verdicts AS (
         NULL,
         NULL,
         CASE
-            WHEN bool_or(verdict = 'invalid') THEN 'invalid'
-            WHEN bool_or(verdict = 'valid') THEN 'valid'
+            WHEN bool_or(NOT is_valid) THEN 'invalid'
+            WHEN bool_or(is_valid) THEN 'valid'
             ELSE 'not_verifiable'
         END
     FROM history.link_verdicts

@@ -1,9 +1,13 @@
 -- Graphs
--- One row per set-up and data set of the experiment $1. Verdicts are summed over references.
+-- One row per set-up and data set of the experiment $1. Verdicts are summed over references, and are the
+-- semantic matcher's where both ran.
 WITH verdicts AS (
     SELECT setup_id, dataset, sum(valid) AS valid, sum(invalid) AS invalid
-    FROM validity_summary
-    WHERE experiment = $1
+    FROM (
+        FROM validity_summary
+        WHERE experiment = $1
+        QUALIFY matcher = max(matcher) OVER (PARTITION BY setup_id, dataset)
+    )
     GROUP BY ALL
 )
 

@@ -123,4 +123,4 @@ def _spelled_out(experiment: Experiment, members: Mapping[str, Member]) -> Itera
             team = tuple(members[member] for member in experiment.members(name))
             crowd = section.crowd if name in experiment.crowds else None
             for seed in section.seeds if any(member.identity for member in team) else [None]:
-                yield Setup(name, team, crowd, section, seed, experiment.datasets(section), section.matchers)
+                yield Setup(name, team, crowd, section, seed, experiment.datasets(section), section.chosen_matchers)

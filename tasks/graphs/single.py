@@ -1,11 +1,17 @@
-"""Builds one pair's graph in this process, with no Prefect or Dask."""
+"""Builds and checks one pair's graph in this process, with no Prefect or Dask."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import polars as pl
 
 from ...data_contracts.errors import InputError
-from ...data_contracts.experiment.graphs import GraphsSpec
+from ...data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ...data_contracts.experiment.models import ModelSpec
+from ...data_contracts.experiment.section import Source
+from ...data_contracts.tables.sources import REJECTED_ROWS
+from ...data_contracts.tables.validity import REFERENCE_PAIRS, REFERENCE_STATEMENTS
 from ...models.graphs.assemble import assemble
 from ...models.graphs.graph import Graph, Pair
 from ...models.graphs.methods import draft
@@ -13,8 +19,14 @@ from ..devices import claim_devices, count_gpus
 from ..identities import Identities
 from ..llm.calls import CallStore
 from ..llm.connect import Access, connect
+from ..matching.matchers import matcher_for
+from ..progress import report_warning
+from ..storage.frames import read
 from ..storage.workspace import Workspace
 from .asking import with_devices
+from .findings import Finding, findings
+from .judging import evidence_frame, judged, verdict_frame
+from .sources import ingest_reference
 
 # In place of a run id, on the calls that no run made.
 SINGLE_GRAPH = "single graph"
@@ -39,3 +51,47 @@ async def build_one(pair: Pair, models: Mapping[str, ModelSpec], spec: GraphsSpe
             teams = [generate] if spec.crowd == "collaborative" else [{n: g} for n, g in generate.items()]
             drafts = await asyncio.gather(*(draft(pair, team, spec, spec.seeds[0]) for team in teams))
     return assemble(pair, drafts, spec.method, spec.mode, spec.min_agreement)
+
+
+def check_links(
+    links: Sequence[tuple[str, str]],
+    references: Mapping[str, Source],
+    matchers: Sequence[Matcher],
+    workspace: Workspace,
+) -> list[Finding]:
+    """Embeddings and matches are stored in the workspace, where runs find them too."""
+    found: list[Finding] = []
+    with workspace.locked():
+        identities = Identities(workspace)
+        for name, source in references.items():
+            step = ingest_reference(workspace.lake, name, source).step
+            step.run()
+            edges = _usable_edges(name, step.folder)
+            for matcher_name in matchers:
+                matcher = matcher_for(matcher_name, workspace.lake, step.key, identities.revision_of)
+                *_, judgements = judged(links, matcher, edges)
+                rows = _with_statements(verdict_frame(judgements), evidence_frame(judgements), step.folder)
+                found += findings({**row, "reference": name, "matcher": matcher_name} for row in rows.to_dicts())
+        identities.save()
+    return found
+
+
+def _usable_edges(name: str, folder: Path) -> pl.DataFrame:
+    edges, rejected = read(folder, REFERENCE_PAIRS.name), read(folder, REJECTED_ROWS.name)
+    if len(rejected):
+        first = rejected.row(0, named=True)
+        problem = (
+            f"{len(rejected):,} rows of the reference {name} cannot be used, "
+            f"the first at {first['file']}, line {first['line']}: {first['reason']}."
+        )
+        if edges.is_empty():
+            raise InputError(problem)
+        report_warning(problem)
+    return edges
+
+
+def _with_statements(verdicts: pl.DataFrame, evidence: pl.DataFrame, reference_folder: Path) -> pl.DataFrame:
+    edge = {"cause": "reference_cause", "effect": "reference_effect"}
+    statements = read(reference_folder, REFERENCE_STATEMENTS.name).rename(edge)
+    quoted = evidence.join(statements, on=list(edge.values()), maintain_order="left_right")
+    return verdicts.join(quoted, on=list(edge), how="left", maintain_order="left_right")

@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from ...data_contracts.tables.graphs import LLM_CALLS, SETUPS
-from ...data_contracts.tables.validity import EVENT_MATCHES, LINK_VERDICTS
 from ..llm.calls import CallStore
 from ..step import Step
 from ..storage.workspace import Workspace
 from .assembling import SCHEMAS
 from .plan import GraphPlan, GraphSet, Recipe
 from .tabulating import tabulate_calls, tabulate_graphs, tabulate_setups
-from .validating import gather_matches, validate
+from .verdict_steps import verdict_steps
 
 _TABLES_VERSION = 1
-_VALIDATION_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -23,6 +21,7 @@ class GraphSteps:
     """In the order in which they run."""
 
     tables: tuple[Step, ...]
+    matches: tuple[Step, ...]
     verdicts: tuple[Step, ...]
     summaries: tuple[Step, ...]
 
@@ -32,13 +31,9 @@ def graph_steps(
 ) -> GraphSteps:
     """`failures` says why each missing draft is missing; a graph that needs one is a failure too."""
     tables = [_tables(graphs, workspace, failures) for graphs in plan.sets]
-    verdicts = [
-        step for graphs, table in zip(plan.sets, tables, strict=True) for step in _verdicts(plan, graphs, table)
-    ]
+    matches, verdicts = verdict_steps(plan, tables, revision_of)
     return GraphSteps(
-        (*tables, *_calls(plan, workspace, failures)),
-        tuple(verdicts),
-        (*_matches(verdicts), *_setups(plan, workspace, tables)),
+        (*tables, *_calls(plan, workspace, failures)), matches, verdicts, tuple(_setups(plan, workspace, tables))
     )
 
 
@@ -86,40 +81,6 @@ def _calls(plan: GraphPlan, workspace: Workspace, failures: Mapping[str, str]) -
             work=partial(tabulate_calls, workspace.lake, CallStore(workspace.calls), model_key, list(keys)),
             tables=(LLM_CALLS.name,),
             labels={"model": names[model_key]},
-        )
-
-
-def _verdicts(plan: GraphPlan, graphs: GraphSet, tables: Step) -> Iterator[Step]:
-    for name, reference in plan.references.items():
-        for matcher in graphs.setup.matchers:
-            yield Step(
-                tables.lake,
-                "verdicts",
-                _VALIDATION_VERSION,
-                subject=f"{graphs.subject} against {name} ({matcher})",
-                inputs={"matcher": matcher},
-                work=partial(validate, tables.folder, reference.step.folder),
-                needs=(tables, reference.step),
-                tables=(LINK_VERDICTS.name,),
-                labels={"reference": name, "matcher": matcher},
-            )
-
-
-def _matches(verdicts: list[Step]) -> Iterator[Step]:
-    groups: dict[tuple[str, str], list[Step]] = {}
-    for step in verdicts:
-        groups.setdefault((step.labels["reference"], step.labels["matcher"]), []).append(step)
-    for (reference, matcher), steps in groups.items():
-        yield Step(
-            steps[0].lake,
-            EVENT_MATCHES.name,
-            _VALIDATION_VERSION,
-            subject=f"{reference} ({matcher})",
-            inputs={},
-            work=partial(gather_matches, [step.folder for step in steps]),
-            needs=tuple(sorted(steps, key=lambda step: step.key)),
-            tables=(EVENT_MATCHES.name,),
-            labels=steps[0].labels,
         )
 
 

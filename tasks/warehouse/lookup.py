@@ -1,9 +1,10 @@
-"""Finds a pair's published graph."""
+"""Finds a pair's published graph, and what the references say of it."""
 
 from dataclasses import dataclass
 
+from ..graphs.findings import Finding, findings
 from ..storage.workspace import Workspace
-from .query import ask, reading
+from .query import Answer, ask, reading
 from .statements import sql_files
 
 
@@ -13,7 +14,24 @@ class Link:
     effect: str
     support: int
     origin: str
-    verdicts: str | None = None
+
+
+@dataclass(frozen=True)
+class Break:
+    """A chain's first invalid link."""
+
+    chain: int
+    reference: str
+    position: int
+    cause: str
+    effect: str
+
+
+@dataclass(frozen=True)
+class KeyEvent:
+    reference: str
+    event: str
+    captured_by: str | None
 
 
 @dataclass(frozen=True)
@@ -24,6 +42,10 @@ class Published:
     mode: str
     links: list[Link]
     other_models: list[str]
+    pair_findings: list[Finding]
+    link_findings: list[Finding]
+    breaks: list[Break]
+    key_events: list[KeyEvent]
 
 
 def find_graph(workspace: Workspace, cause: str, effect: str, wanted: dict[str, object]) -> Published | None:
@@ -36,5 +58,22 @@ def find_graph(workspace: Workspace, cause: str, effect: str, wanted: dict[str, 
         if not graphs:
             return None
         graph_id, experiment, model, method, mode = graphs[0]
-        links = [Link(*row) for row in ask(connection, queries["links"], [experiment, graph_id]).rows]
-    return Published(experiment, model, method, mode, links, sorted({graph[2] for graph in graphs} - {model}))
+        answers = {
+            name: ask(connection, query, [experiment, graph_id]) for name, query in queries.items() if name != "graphs"
+        }
+    return Published(
+        experiment,
+        model,
+        method,
+        mode,
+        links=[Link(*row) for row in answers["links"].rows],
+        other_models=sorted({graph[2] for graph in graphs} - {model}),
+        pair_findings=_findings(answers["pair_findings"]),
+        link_findings=_findings(answers["link_findings"]),
+        breaks=[Break(*row) for row in answers["breaks"].rows],
+        key_events=[KeyEvent(*row) for row in answers["key_events"].rows],
+    )
+
+
+def _findings(answer: Answer) -> list[Finding]:
+    return findings(dict(zip(answer.columns, row, strict=True)) for row in answer.rows)

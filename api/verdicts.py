@@ -1,0 +1,38 @@
+"""Checks links against a reference, for notebooks and scripts."""
+
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ..data_contracts.errors import InputError
+from ..data_contracts.experiment.graphs import GraphsSpec, Matcher
+from ..data_contracts.experiment.section import Source
+from ..models.graphs.graph import Graph
+from ..tasks.experiment_file import validated
+from ..tasks.graphs.findings import Finding
+from ..tasks.graphs.single import check_links
+from ..tasks.storage.workspace import Workspace
+from .notices import as_warnings
+
+
+def verify(
+    links: Graph | Iterable[tuple[str, str]],
+    reference: str | Path,
+    *,
+    columns: Mapping[str, str] | None = None,
+    matcher: Matcher = "semantic",
+    home: str | Path | None = None,
+) -> list[Finding]:
+    """What the reference file says of each distinct (cause, effect), or of each edge of a graph that a model stated.
+
+    With `home`, embeddings and matches are kept in that workspace and never computed twice.
+    """
+    given = [(e.cause, e.effect) for e in links.edges if e.origin == "model"] if isinstance(links, Graph) else [*links]
+    for link in given:
+        if not (isinstance(link, tuple | list) and len(link) == 2 and all(isinstance(end, str) for end in link)):
+            raise InputError(f"{link!r} is not a link. Give a graph, or a list of (cause, effect) pairs of texts.")
+    source = validated(Source, {"path": reference, "columns": columns or {}}, "reference")
+    matchers = validated(GraphsSpec, {"models": ["any"], "matchers": [matcher]}, "verify").chosen_matchers
+    with tempfile.TemporaryDirectory(prefix="knockon-") as scratch, as_warnings():
+        pairs = [(cause, effect) for cause, effect in given]
+        return check_links(pairs, {Path(reference).stem: source}, matchers, Workspace.at(home or scratch))
