@@ -1,11 +1,18 @@
-"""The CaST half: from tweets to scored causal links."""
+"""The tweet half: from tweets to scored links, cascades, and the pairs that are made of them."""
 
+from itertools import groupby
+
+from ..data_contracts.tables.sources import SOURCE_ROWS
+from ..tasks.cast.steps import ACTIVITIES
 from .dispatch import Dispatcher
+from .ledger import Run
 from .plan import Plan
 
 
-def cast(plan: Plan, workers: Dispatcher) -> None:
-    workers.run_steps("Finding events and places", plan.cast.events)
-    workers.run_steps("Embedding tweets", plan.cast.embeddings)
-    workers.run_steps("Training classifiers", plan.cast.training)
-    workers.run_steps("Scoring tweets", plan.cast.scoring)
+def cast(plan: Plan, run: Run, workers: Dispatcher) -> None:
+    """`ACTIVITIES` names the steps, in their order."""
+    for activity, group in groupby(plan.tweets.steps, key=lambda step: ACTIVITIES[step.stage]):
+        steps = list(group)
+        workers.run_steps(activity, steps)
+        if any(SOURCE_ROWS.name in step.tables and step.needs for step in steps):  # corrections and bridges
+            run.check_sources(plan)

@@ -5,7 +5,7 @@ import socket
 import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -17,6 +17,7 @@ from prefect_dask.task_runners import DaskTaskRunner, PrefectDaskFuture
 
 from ..data_contracts.errors import InputError, KnockonError
 from ..tasks.graphs.shards import Capacity
+from ..tasks.run_context import RunContext
 from ..tasks.step import Step
 from ..tasks.storage.memo import Share
 from ..tasks.storage.workspace import Workspace
@@ -47,8 +48,9 @@ class _Worker:
 
 
 class Dispatcher:
-    def __init__(self, runner: DaskTaskRunner, workspace: Workspace, watcher: Watcher) -> None:
+    def __init__(self, runner: DaskTaskRunner, workspace: Workspace, watcher: Watcher, run: RunContext) -> None:
         self._watcher = watcher
+        self._run = run
         self._topic = f"knockon-{uuid.uuid4().hex}"
         self._shares: dict[int, tuple[str, float]] = {}
         self._submitted = 0
@@ -77,16 +79,18 @@ class Dispatcher:
         if (machines := len(self._model_workers())) > 1:
             shares = [partial(s.share, Share(i, machines)) for s in missing if s.share for i in range(machines)]
             self.run([Job(activity, share, uses_model=True) for share in shares])
-        light = [step for step in missing if not step.uses_model]
+        alone = [step for step in missing if step.uses_model or step.gpus]
+        light = [step for step in missing if not (step.uses_model or step.gpus)]
         # A Prefect task costs a tenth of a second, so small steps travel together.
         count = min(len(light), len(self._workers))
-        groups = [*(light[i::count] for i in range(count)), *([step] for step in missing if step.uses_model)]
-        self.run(
-            [
-                Job(activity, partial(make_each, [(s.folder, s.work) for s in group]), 0, group[0].uses_model)
-                for group in groups
-            ]
-        )
+        groups = [*(light[i::count] for i in range(count)), *([step] for step in alone)]
+        self.run([self._job(activity, group) for group in groups])
+
+    def _job(self, activity: str, steps: Sequence[Step]) -> Job[None]:
+        # With no worker large enough the step still runs, as far as stored replies take it.
+        gpus = steps[0].gpus if steps[0].gpus <= max(self.capacity.gpus, default=0) else 0
+        work = partial(make_each, [(step.folder, step.work) for step in steps], replace(self._run, gpus=gpus))
+        return Job(activity, work, gpus, steps[0].uses_model)
 
     def run(self, jobs: Sequence[Job[T]]) -> list[T]:
         """The results, in the order of finishing. The first failure is raised."""

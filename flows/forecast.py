@@ -29,9 +29,9 @@ def forecast(experiment: Experiment, workspace: Workspace) -> list[Pending]:
     for reason in plan.graphs.unavailable.values():
         report_warning(reason)
     last = last_published(read_records(workspace), experiment.name)
-    steps = [Pending(s.stage, s.subject, None, 0, _why(s, last)) for s in plan.steps if not s.done]
-    sources = sum(not source.step.done for source in plan.graphs.sources)
-    return [*steps[:sources], *_pending_graphs(plan, last), *steps[sources:]]
+    steps = [Pending(s.stage, s.subject, None, s.calls, _why(s, last)) for s in plan.steps if not s.done]
+    before = sum(not step.done for step in (*(source.step for source in plan.graphs.sources), *plan.tweets.steps))
+    return [*steps[:before], *_pending_graphs(plan, last), *steps[before:]]
 
 
 def _pending_graphs(plan: Plan, last: RunRecord | None) -> Iterator[Pending]:

@@ -8,6 +8,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.context import FlowRunContext
 from prefect_dask.task_runners import DaskTaskRunner
 
+from ..tasks.run_context import RunContext
 from .cast import cast
 from .cluster import dask_cluster
 from .dispatch import Dispatcher
@@ -23,13 +24,15 @@ _current: ContextVar[tuple[Run, Plan, Watcher]] = ContextVar("current run")
 
 def pipeline(experiment: str, run_id: str) -> None:
     run, plan, watcher = _current.get()
-    workers = Dispatcher(_task_runner(), plan.workspace, watcher)
+    workers = Dispatcher(_task_runner(), plan.workspace, watcher, RunContext(run_id, plan.experiment.budget))
 
-    workers.run_steps("Reading inputs", plan.source_steps)
+    workers.run_steps("Reading inputs", plan.file_steps)
     run.check_sources(plan)
     workers.when_idle(_prepare_audit)
+    cast(plan, run, workers)
+    plan = plan.with_bridged_pairs()
     causal_graphs(plan, run_id, workers)
-    cast(plan, workers)
+    _current.set((run, plan, watcher))
     task(name="audit and publish", cache_policy=NO_CACHE)(_audit_and_publish)()
 
 

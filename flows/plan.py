@@ -7,7 +7,8 @@ from typing import Any
 
 from ..data_contracts.experiment.experiment import Experiment
 from ..data_contracts.tables.catalog import TABLES
-from ..tasks.cast.steps import CastSteps, cast_steps
+from ..data_contracts.tables.sources import SOURCE_ROWS
+from ..tasks.cast.steps import TweetSteps, tweet_steps
 from ..tasks.graphs import drafts
 from ..tasks.graphs.plan import GRAPHS_STAGE, GraphPlan, GraphSet, Question, Recipe, plan_graphs
 from ..tasks.graphs.steps import GraphSteps, failure_of, graph_steps
@@ -25,7 +26,7 @@ class Plan:
     workspace: Workspace
     graphs: GraphPlan
     graph_steps: GraphSteps
-    cast: CastSteps
+    tweets: TweetSteps
     # Why each draft that could not be had is missing.
     failures: dict[str, str]
     identities: Identities
@@ -33,8 +34,8 @@ class Plan:
     @classmethod
     def of(cls, experiment: Experiment, workspace: Workspace, identities: Identities) -> "Plan":
         """Reads the inputs and the workspace, and writes nothing."""
-        graphs = plan_graphs(experiment, workspace.lake, identities)
-        cast = cast_steps(workspace.lake, experiment.corpora, experiment.classifiers, identities.revision_of)
+        tweets = tweet_steps(experiment, workspace, identities)
+        graphs = plan_graphs(experiment, workspace.lake, identities, tweets.bridges)
         failures = {
             question.key: graphs.unavailable[name]
             for question in graphs.questions.values()
@@ -42,7 +43,11 @@ class Plan:
             if name in graphs.unavailable
         }
         steps = graph_steps(graphs, workspace, failures, identities.revision_of)
-        return cls(experiment, workspace, graphs, steps, cast, failures, identities)
+        return cls(experiment, workspace, graphs, steps, tweets, failures, identities)
+
+    def with_bridged_pairs(self) -> "Plan":
+        """Graphs are planned pair by pair, so pairs that this run has made of cascades call for a new plan."""
+        return Plan.of(self.experiment, self.workspace, self.identities) if self.tweets.bridges else self
 
     def note_failures(self, failures: dict[str, str]) -> None:
         if failures:
@@ -50,15 +55,21 @@ class Plan:
             self.graph_steps = graph_steps(self.graphs, self.workspace, self.failures, self.identities.revision_of)
 
     @property
+    def file_steps(self) -> list[Step]:
+        """Those that read the user's files, and need nothing else."""
+        return [*(source.step for source in self.graphs.sources), *self.tweets.of("tweets")]
+
+    @property
     def source_steps(self) -> list[Step]:
-        return [*(source.step for source in self.graphs.sources), *self.cast.ingest]
+        """Those that are done and account for input rows."""
+        return [step for step in self.steps if SOURCE_ROWS.name in step.tables and step.done]
 
     @property
     def steps(self) -> list[Step]:
-        stages = [getattr(half, stage.name) for half in (self.graph_steps, self.cast) for stage in fields(half)]
         return [
             *(source.step for source in self.graphs.sources),
-            *(step for steps in stages for step in steps),
+            *self.tweets.steps,
+            *(step for stage in fields(self.graph_steps) for step in getattr(self.graph_steps, stage.name)),
         ]
 
     def has_work(self) -> bool:

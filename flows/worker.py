@@ -13,6 +13,7 @@ from prefect import task
 from prefect.cache_policies import NO_CACHE
 
 from ..tasks.progress import Advance, listening, report_progress
+from ..tasks.run_context import RunContext, within
 from ..tasks.step import make
 from .cluster import usable_cores
 from .environment import set_library_defaults
@@ -33,9 +34,10 @@ def _run_job(activity: str, number: int, topic: str, pickled_work: bytes, uses_m
 run_job = task(name="job", task_run_name="{activity}", cache_policy=NO_CACHE, persist_result=False)(_run_job)
 
 
-def make_each(results: Sequence[tuple[Path, Callable[[Path], None]]]) -> None:
+def make_each(results: Sequence[tuple[Path, Callable[[Path], None]]], run: RunContext) -> None:
     for done, (folder, work) in enumerate(results, start=1):
-        make(folder, work)
+        with within(run):
+            make(folder, work)
         report_progress(done, len(results))
 
 

@@ -32,6 +32,10 @@ class Step:
     labels: Mapping[str, str] = field(default_factory=dict)
     # Runs alone on its machine with every core, or on a GPU worker where there is one.
     uses_model: bool = False
+    # About how many LLM calls it makes where none is stored, for `knockon plan`.
+    calls: int = 0
+    # The GPUs that it starts vLLM on.
+    gpus: int = 0
     # What `work` keeps for later steps of its kind. `knockon prune` spares them as long as it spares the step.
     memos: tuple[Memo, ...] = ()
     # Fills one machine's share of the memos ahead of `work`, which does for itself whatever is left.

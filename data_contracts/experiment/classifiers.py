@@ -54,9 +54,9 @@ KINDS: dict[ModelName, Kind] = {
     ),
     "no_graph": Kind(_NO_GRAPH, {}, True, True),
     "word_prior": Kind(()),
-    "anm": Kind(_VECTORS, reads_embeddings=True),
-    "random_forest": Kind(_VECTORS, reads_embeddings=True),
-    "svm": Kind(_VECTORS, reads_embeddings=True),
+    "anm": Kind(_VECTORS, {"trigger_weight": 1.0}, reads_embeddings=True),
+    "random_forest": Kind(_VECTORS, {"trigger_weight": 1.0}, reads_embeddings=True),
+    "svm": Kind(_VECTORS, {"trigger_weight": 1.0}, reads_embeddings=True),
     "bilstm": Kind((*_HEAD, "pairs_per_epoch"), {"max_epochs": 15, "patience": 3, "batch_size": 32}),
     "bert": Kind(
         (*_TUNING, "pairs_per_epoch"),

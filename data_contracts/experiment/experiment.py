@@ -2,16 +2,20 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
-from typing import Annotated, Self
+from importlib.resources import files
+from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, SerializeAsAny, ValidationInfo, model_validator
 
+from .classifiers import ClassifierSpec
 from .graphs import GraphsSpec, PairsSpec
+from .labels import CascadePairs
 from .models import ModelSpec
-from .section import Names, Section, Source
-from .tweets import ClassifierSpec, CorpusSpec
+from .section import Names, Section, Source, as_list
+from .tweets import CorpusSpec
 
 MAX_NAME_LENGTH = 200
+STARTER_CORPUS = "starter"
 
 
 def _check_name(name: str) -> str:
@@ -21,6 +25,12 @@ def _check_name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_check_name)]
+
+
+def _pairs_section(value: Any, info: ValidationInfo) -> PairsSpec | CascadePairs:
+    """Chosen here, since a union would report each mistake once for each kind of section."""
+    is_bridge = isinstance(value, CascadePairs) or (isinstance(value, dict) and "cascades" in value)
+    return (CascadePairs if is_bridge else PairsSpec).model_validate(value, context=info.context)
 
 
 class Compute(Section):
@@ -47,7 +57,7 @@ class BudgetSpec(Section):
 
 class Experiment(Section):
     name: Name
-    pairs: dict[Name, PairsSpec] = {}
+    pairs: dict[Name, Annotated[PairsSpec | CascadePairs, PlainValidator(_pairs_section, Any), SerializeAsAny()]] = {}
     reference: dict[Name, Source] = {}
     models: dict[Name, ModelSpec] = {}
     crowds: dict[Name, Annotated[Names, Field(min_length=1)]] = {}
@@ -62,6 +72,22 @@ class Experiment(Section):
 
     def datasets(self, section: GraphsSpec) -> tuple[str, ...]:
         return tuple(dict.fromkeys(section.pairs or self.pairs))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _add_the_starter_corpus(cls, values: Any) -> Any:
+        """Where a classifier names it, and the file has no corpus of that name."""
+        try:
+            sections = values["classifiers"].values()
+            named = [name for s in sections for key in ("train", "test", "score") for name in as_list(s.get(key, ()))]
+            corpora = {**values.get("corpora", {})}
+        except (AttributeError, KeyError, TypeError):
+            return values  # the fields' own checks will word the mistake
+        if STARTER_CORPUS in named:
+            examples = files("knockon.examples")
+            paths = [str(examples / "starter"), str(examples / "data" / "tweets.jsonl")]
+            corpora.setdefault(STARTER_CORPUS, {"path": paths, "place_model": ""})
+        return {**values, "corpora": corpora}
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
@@ -78,6 +104,14 @@ class Experiment(Section):
         for name, classifier in self.classifiers.items():
             for key in ("train", "test", "score"):
                 _require(getattr(classifier, key), self.corpora, f"classifiers.{name}.{key}", "corpus")
+        scored = [corpus for classifier in self.classifiers.values() for corpus in classifier.score]
+        for name, pairs in self.pairs.items():
+            if isinstance(pairs, CascadePairs):
+                _require([pairs.cascades], self.corpora, f"pairs.{name}.cascades", "corpus")
+                if pairs.cascades not in scored:
+                    raise ValueError(
+                        f"pairs.{name}.cascades: no classifier scores {pairs.cascades!r}. List it under one's score"
+                    )
         return self
 
     def _check_graphs(self, section: GraphsSpec, place: str) -> None:

@@ -1,7 +1,8 @@
 """What is causing what, where and since when."""
 
 from ..table import Column, Table
-from .tweets import CLASSIFIER, CLASSIFIER_ID, CORPUS, TWEET_ID
+from .classifiers import CLASSIFIER, CLASSIFIER_ID
+from .tweets import CORPUS, TWEET_ID
 
 _SCORED = (CLASSIFIER_ID, CLASSIFIER, CORPUS)
 _TYPES = (

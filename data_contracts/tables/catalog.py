@@ -1,6 +1,6 @@
 """Every table and view, by name."""
 
-from . import cascades, evidence, graphs, labels, tweets, validity
+from . import cascades, classifiers, evidence, graphs, labels, tweets, validity
 from .runs import QUALITY_CHECKS
 from .sources import REJECTED_ROWS, SOURCE_ROWS
 
@@ -14,6 +14,7 @@ TABLES = {
         *validity.TABLES,
         *tweets.TABLES,
         *labels.TABLES,
+        *classifiers.TABLES,
         *evidence.TABLES,
         *cascades.TABLES,
         REJECTED_ROWS,

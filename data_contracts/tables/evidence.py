@@ -1,7 +1,8 @@
 """How sure one can be of the classifiers' scores. All of it is measured on the test split."""
 
 from ..table import Column, Table
-from .tweets import CLASSIFIER, CORPUS
+from .classifiers import CLASSIFIER
+from .tweets import CORPUS
 
 METRICS = {
     "accuracy": "Share of the ordered pairs that were judged rightly.",

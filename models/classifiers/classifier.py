@@ -7,8 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from ...data_contracts.errors import InputError
 from .corpus import Corpus, pair_codes
 from .examples import Example
 from .metrics import Calibration
@@ -34,7 +36,10 @@ class Classifier:
     def load(cls, folder: Path, encoder: Path | None, device: torch.device) -> Self:
         saved = SavedClassifier.read(folder)
         model = build_model(saved.settings, encoder)
-        model.restore(load_file(folder / WEIGHTS_FILE))
+        try:
+            model.restore(load_file(folder / WEIGHTS_FILE))
+        except (SafetensorError, ValueError, RuntimeError) as error:
+            raise InputError(f"The classifier in {folder} is damaged: {error}. Export it again.") from None
         return cls(model.to(device), Calibration(*saved.calibration), saved.threshold)
 
 

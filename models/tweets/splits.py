@@ -1,4 +1,4 @@
-"""The fixed 80-10-10 split, which keeps retweets and near-duplicates together."""
+"""Splits into training, validation and test, all of which keep retweets and near-duplicates together."""
 
 import hashlib
 import re
@@ -11,6 +11,8 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 _SPLIT_OF_TENTH = np.array(["train"] * 8 + ["validation", "test"])
+# EventStoryLine's protocol keeps its last two topics for development.
+VALIDATION_TOPICS = 2
 
 _NOISE = re.compile(r"\b(?:rt|mt|via)\s+@\w+|@\w+|https?://\S+|pic\.twitter\.com/\S+")
 _WORD = re.compile(r"\w+")
@@ -27,11 +29,40 @@ def assign_splits(texts: Sequence[str]) -> np.ndarray:
     return _SPLIT_OF_TENTH[duplicate_groups(texts) % 10]
 
 
+def split_by_time(texts: Sequence[str], times: np.ndarray) -> np.ndarray:
+    """The earliest 80% train and the latest 10% test. A text goes by the first posting of its group."""
+    _, groups = np.unique(duplicate_groups(texts), return_inverse=True)
+    first = np.full(groups.max() + 1, times.max())
+    np.minimum.at(first, groups, times)
+    earlier = np.searchsorted(np.sort(first[groups]), first[groups])
+    return _SPLIT_OF_TENTH[10 * earlier // len(texts)]
+
+
+def split_by_topic(texts: Sequence[str], topics: Sequence[str | None], fold: int, folds: int) -> np.ndarray:
+    """The last topics validate, and the others are cut, in order, into `folds` blocks of which `fold` is tested.
+
+    A text with no topic trains. One that repeats a text of a later split gets "", and plays no part.
+    """
+    ordered = sorted({topic for topic in topics if topic is not None}, key=lambda topic: (len(topic), topic))
+    tested = np.array_split(np.array(ordered[:-VALIDATION_TOPICS]), folds)[fold - 1].tolist()
+    rank_of = dict.fromkeys(ordered[-VALIDATION_TOPICS:], 1) | dict.fromkeys(tested, 2)
+    ranks = np.array([rank_of.get(topic, 0) if topic else 0 for topic in topics])
+    _, groups = np.unique(duplicate_groups(texts), return_inverse=True)
+    latest = np.zeros(groups.max() + 1, int)
+    np.maximum.at(latest, groups, ranks)
+    return np.where(ranks == latest[groups], np.array(["train", "validation", "test"])[ranks], "")
+
+
+def text_hashes(texts: Sequence[str]) -> np.ndarray:
+    """Equal for texts that differ only in handles, links, case and punctuation."""
+    return _hashes([_words(text) for text in texts])
+
+
 def duplicate_groups(texts: Sequence[str]) -> np.ndarray:
     """For each text, its group's hash: the least among the hashes of its members' words."""
     if not len(texts):
         return np.empty(0, dtype=np.uint64)
-    all_words = [_WORD.findall(_NOISE.sub(" ", text.casefold())) for text in texts]
+    all_words = [_words(text) for text in texts]
     hashes, first, inverse = np.unique(_hashes(all_words), return_index=True, return_inverse=True)
     words = [all_words[i] for i in first]
 
@@ -46,6 +77,10 @@ def duplicate_groups(texts: Sequence[str]) -> np.ndarray:
     _, groups = connected_components(graph, directed=False)
     _, least = np.unique(groups, return_index=True)
     return hashes[least[groups]][inverse]
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_NOISE.sub(" ", text.casefold()))
 
 
 def _hashes(texts: Sequence[Sequence[str]]) -> np.ndarray:

@@ -1,79 +1,68 @@
-"""Algorithm 1 over a corpus: its events, labelled or found by patterns, and the places that it names."""
+"""Algorithm 1's events: a tweet's labelled ones, or those that a tagger or the patterns find."""
 
-from functools import cache
+import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from ...data_contracts.errors import InputError
-from ...data_contracts.tables.tweets import EVENTS, PLACE_MENTIONS
-from ...models.tweets.places import Gazetteer
-from ...models.tweets.triggers import find_triggers, storm_names
-from ..progress import report_progress
+from ...data_contracts.tables.tweets import EVENTS
+from ...models.classifiers.corpus import Span
+from ...models.tweets.arguments import find_arguments
 from ..storage.frames import read
-from .files import write_table
+from .files import SPAN, spanned_text, write_table
+from .triggers import StoredTagger, pattern_triggers
 
 # A tweet's candidate pairs grow with the square of its events.
 MAX_LABELLED_EVENTS = 100
-_TEXTS_PER_REPORT = 2000
 
 
-def find_events(corpus: str, ingested: Path, folder: Path) -> None:
-    """Writes events.parquet, place_mentions.parquet and links.parquet (the labelled links, by event_id)."""
-    tweets = read(ingested, "tweets", "tweet_id", "text", "posted_at", "labelled")
-    triggers, mentions = _read_texts(tweets["text"].unique(maintain_order=True).to_list())
+def find_events(corpus: str, tagger: StoredTagger | None, tweets: Path, folder: Path) -> None:
+    """Writes `events`, and `links`: the labelled ones, by event_id."""
+    rows = read(tweets, "tweets", "tweet_id", "text", "posted_at", "labelled")
+    raw = rows.filter(~pl.col("labelled"))
+    texts = raw["text"].unique(maintain_order=True).to_list()
+    spans = tagger.triggers(texts) if tagger else pattern_triggers(texts)
+    found = raw.join(_event_rows(texts, spans), on="text")
+    _write_events(corpus, tweets, found.with_columns(found_by=pl.lit("tagger" if tagger else "pattern")), folder)
 
-    labelled = read(ingested, "labelled_events").join(tweets, on="tweet_id")
+
+def keep_labelled_events(corpus: str, tweets: Path, folder: Path) -> None:
+    """The same for the labelled tweets alone, which are all that training and testing read."""
+    _write_events(corpus, tweets, None, folder)
+
+
+def _write_events(corpus: str, tweets: Path, found: pl.DataFrame | None, folder: Path) -> None:
+    rows = read(tweets, "tweets", "tweet_id", "text", "posted_at")
+    labelled = read(tweets, "labelled_events").join(rows, on="tweet_id").with_columns(found_by=pl.lit("label"))
     _refuse_crowded_tweets(corpus, labelled)
-    found = tweets.filter(~pl.col("labelled")).join(triggers, on="text")
     # Events are numbered by their place in the text: the order of a file's labels may give the cause away.
     events = (
-        pl.concat(
-            [labelled.with_columns(found_by=pl.lit("label")), found.with_columns(found_by=pl.lit("pattern"))],
-            how="diagonal_relaxed",
-        )
-        .sort("posted_at", "tweet_id", "span_start", "span_end", "label_id", nulls_last=True)
+        pl.concat([labelled] if found is None else [labelled, found], how="diagonal_relaxed")
+        .sort("posted_at", "tweet_id", *SPAN, "label_id", nulls_last=True)
         .with_columns(
             event_id=pl.format("{}-{}", "tweet_id", pl.int_range(1, pl.len() + 1).over("tweet_id")),
-            trigger=_spanned_text(),
+            trigger=spanned_text(),
         )
     )
     write_table(events, EVENTS, folder)
-    named = tweets.join(mentions, on="text").sort("tweet_id", "span_start")
-    write_table(named.with_columns(mention=_spanned_text()), PLACE_MENTIONS, folder)
 
-    links = read(ingested, "labelled_links")
+    links = read(tweets, "labelled_links")
     for end in ("cause", "effect"):
         ids = events.select("tweet_id", **{f"{end}_label_id": "label_id", f"{end}_event_id": "event_id"})
         links = links.join(ids, on=["tweet_id", f"{end}_label_id"])
-    links = links.select("cause_event_id", "effect_event_id").unique().sort(pl.all())
-    links.write_parquet(folder / "links.parquet")
+    links.select("cause_event_id", "effect_event_id").unique().sort(pl.all()).write_parquet(folder / "links.parquet")
 
 
-def _read_texts(texts: list[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The triggers and the place mentions of each distinct text."""
-    storms, gazetteer = storm_names(texts), _gazetteer()
-    triggers, mentions = [], []
-    for done, text in enumerate(texts, 1):
-        triggers.extend((text, trigger.start, trigger.end) for trigger in find_triggers(text, storms))
-        mentions.extend(
-            (text, m.start, m.end, m.place.name, m.place.kind, m.place.latitude, m.place.longitude)
-            for m in gazetteer.find(text, storms)
-        )
-        if done % _TEXTS_PER_REPORT == 0 or done == len(texts):
-            report_progress(done, len(texts))
-    span = {"text": pl.String, "span_start": pl.Int64, "span_end": pl.Int64}
-    place = {"place": pl.String, "kind": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
-    return pl.DataFrame(triggers, span, orient="row"), pl.DataFrame(mentions, span | place, orient="row")
-
-
-@cache
-def _gazetteer() -> Gazetteer:
-    return Gazetteer()
-
-
-def _spanned_text() -> pl.Expr:
-    return pl.col("text").str.slice(pl.col("span_start"), pl.col("span_end") - pl.col("span_start"))
+def _event_rows(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> pl.DataFrame:
+    rows = [
+        (text, *span, json.dumps(arguments, ensure_ascii=False) if arguments else None)
+        for text, triggers in zip(texts, spans, strict=True)
+        for span, arguments in zip(triggers, find_arguments(text, triggers), strict=True)
+    ]
+    schema = {"text": pl.String, **dict.fromkeys(SPAN, pl.Int64), "arguments": pl.String}
+    return pl.DataFrame(rows, schema, orient="row")
 
 
 def _refuse_crowded_tweets(corpus: str, events: pl.DataFrame) -> None:

@@ -1,8 +1,21 @@
-"""The steps that later stages build on, under the experiment's own names."""
+"""What the tweet steps are told when they are planned. It pickles, and imports nothing heavy."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
+import polars as pl
+
+from ...data_contracts.experiment.classifiers import Settings
+from ..pretrained import Pretrained
 from ..step import Step
+from ..storage.frames import read
+from ..storage.memo import Memo
+from .files import CorpusFolders
+
+if TYPE_CHECKING:
+    from .triggers import StoredTagger
 
 
 @dataclass(frozen=True)
@@ -32,3 +45,44 @@ class Scored:
     training: Step
     # `causal_links` and, for a labelled corpus, `tweet_splits`. Its labels name the classifier and the corpus.
     step: Step
+
+
+@dataclass(frozen=True)
+class Splitting:
+    by: Literal["hash", "time", "corpus", "topic"]
+    fold: int | None = None
+    folds: int | None = None
+
+
+@dataclass(frozen=True)
+class SplitFile:
+    """The splits of the corpus at this position among those that were split together."""
+
+    folder: Path
+    position: int
+
+    def read(self) -> pl.DataFrame:
+        return read(self.folder, f"splits-{self.position}")
+
+    def write(self, tweets: pl.DataFrame) -> None:
+        tweets.select("tweet_id", "split").write_parquet(self.folder / f"splits-{self.position}.parquet")
+
+
+@dataclass(frozen=True)
+class TrainingJob:
+    settings: Settings
+    encoder: Pretrained | None
+    seed: int
+    fold: int | None
+    corpora: Mapping[str, tuple[CorpusFolders, SplitFile]]
+
+
+@dataclass(frozen=True)
+class RawTextJob:
+    trained: Path
+    scores: Memo
+    tagger: "StoredTagger | None"
+    # For a model that reads embeddings.
+    embedding: tuple[Pretrained, Memo] | None
+    corpus: CorpusFolders
+    splits: SplitFile

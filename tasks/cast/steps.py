@@ -1,233 +1,159 @@
-"""Plans CaST's steps, from files of tweets to scored links. Nothing heavy is imported until a step works."""
+"""Plans the tweet half, from files to cascades. Nothing heavy is imported until a step works."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from functools import partial
-from importlib import import_module
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
-from ...data_contracts.experiment.tweets import ClassifierSpec, CorpusSpec
+from ...data_contracts.experiment.experiment import Experiment
+from ...data_contracts.experiment.labels import CascadePairs
+from ..bridge import bridge_step
+from ..cascades.steps import cascades_step, cross_tweet_step
+from ..evidence.steps import evidence_steps
+from ..identities import Identities
+from ..labels.calls import call_steps
+from ..labels.steps import labelling_steps
+from ..pretrained import Pretrained
 from ..step import Step
-from ..storage.fingerprint import file_fingerprint
-from ..storage.lake import Lake
-from .files import CorpusFolders
+from ..storage.workspace import Workspace
+from .classifier_steps import ClassifierPlanner, within_lake
+from .corpus_steps import events_step, ingest_step, labelled_events_step, places_step
+from .planned import CorpusSteps, Scored
+
+# In running order. Splits come early, so that unusable labels are refused before any encoder is loaded.
+ACTIVITIES = {
+    "tweets": "Reading inputs",
+    "label_requests": "Labelling tweets",
+    "labels": "Merging labels",
+    "labelled_events": "Splitting labelled tweets",
+    "splits": "Splitting labelled tweets",
+    "saved_classifiers": "Reading saved classifiers",
+    "places": "Finding places and times",
+    "tagger": "Training the trigger tagger",
+    "events": "Finding events",
+    "embeddings": "Embedding tweets",
+    "training": "Training classifiers",
+    "testing": "Testing classifiers",
+    "raw_text_testing": "Testing classifiers",
+    "scoring": "Scoring tweets",
+    "evidence": "Summarising tweets",
+    "coverage": "Summarising tweets",
+    "cascades": "Summarising tweets",
+    "cross_tweet_links": "Summarising tweets",
+    "cascade_pairs": "Restating cascades as pairs",
+    "tweet_calls": "Tabulating calls",
+}
 
 
 @dataclass(frozen=True)
-class CastSteps:
-    """In the order they run. The steps within one tuple do not need each other."""
+class TweetSteps:
+    # In running order. Steps of one activity do not need each other.
+    steps: tuple[Step, ...]
+    # The step that makes each `[pairs]` section that comes from cascades.
+    bridges: dict[str, Step]
 
-    ingest: tuple[Step, ...]
-    # Also splits the labelled corpora, so that unusable labels are refused before any model is loaded.
-    events: tuple[Step, ...]
-    embeddings: tuple[Step, ...]
-    training: tuple[Step, ...]
-    scoring: tuple[Step, ...]
-
-
-@dataclass(frozen=True)
-class _CorpusSteps:
-    ingest: Step
-    events: Step
-    embeddings: Step
-
-    @property
-    def folders(self) -> CorpusFolders:
-        return CorpusFolders(self.ingest.folder, self.events.folder, self.embeddings.folder)
+    def of(self, *stages: str) -> list[Step]:
+        return [step for step in self.steps if step.stage in stages]
 
 
-@dataclass(frozen=True)
-class _Splits:
-    """Where a corpus's splits are: the step, and the corpus's position among those that it splits."""
-
-    step: Step
-    position: int
-
-
-def cast_steps(
-    lake: Lake,
-    corpora: Mapping[str, CorpusSpec],
-    classifiers: Mapping[str, ClassifierSpec],
-    revision_of: Callable[[str], str],
-) -> CastSteps:
-    ingest = {name: _ingest(lake, name, spec) for name, spec in corpora.items()}
-    events = {name: _events(name, step) for name, step in ingest.items()}
-    embeddings: dict[tuple[str, str], Step] = {}
-    splitting: dict[str, Step] = {}
-    training: list[Step] = []
-    scoring: list[Step] = []
-    for name, spec in classifiers.items():
-        revision = revision_of(spec.encoder)
-        used: dict[str, _CorpusSteps] = {}
-        for corpus in (*spec.train, *spec.test, *spec.score):
-            step = _embeddings(corpus, spec.encoder, revision, ingest[corpus], events[corpus])
-            used[corpus] = _CorpusSteps(ingest[corpus], events[corpus], embeddings.setdefault((corpus, revision), step))
-        splits = _splits(name, spec, ingest)
-        for held in splits.values():
-            splitting.setdefault(held.step.key, held.step)
-        for seed in spec.seeds:
-            training.append(_training(name, spec, revision, seed, used, splits[spec.train[0]].step))
-            scoring.extend(_scoring(spec, seed, training[-1], used, splits))
-    return CastSteps(
-        ingest=tuple(ingest.values()),
-        events=(*events.values(), *splitting.values()),
-        embeddings=tuple(embeddings.values()),
-        training=tuple(training),
-        scoring=tuple(scoring),
-    )
-
-
-def _ingest(lake: Lake, corpus: str, spec: CorpusSpec) -> Step:
-    # In order of content, so that renaming the files changes nothing.
-    files = sorted((file_fingerprint(path), path) for path in spec.path)
-    return Step(
-        lake,
-        "tweets",
-        version=1,
-        subject=f"corpus {corpus}",
-        inputs={
-            "files": [content for content, _ in files],
-            "columns": spec.columns,
-            "sample_every": spec.sample_every,
-            "sample": spec.sample,
-        },
-        work=_work(
-            "..readers.tweets.ingest.ingest_tweets",
-            tuple(path for _, path in files),
-            spec.columns,
-            spec.sample_every,
-            spec.sample,
-        ),
-        tables=("tweets", "rejected_rows", "source_rows"),
-        labels={"corpus": corpus, "source": f"corpora.{corpus}"},
-    )
-
-
-def _events(corpus: str, ingest: Step) -> Step:
-    return Step(
-        ingest.lake,
-        "events",
-        version=1,
-        subject=f"corpus {corpus}",
-        inputs={},
-        work=_work(".events.find_events", corpus, ingest.folder),
-        needs=(ingest,),
-        tables=("events", "place_mentions"),
-        labels={"corpus": corpus},
-    )
-
-
-def _splits(classifier: str, spec: ClassifierSpec, ingest: Mapping[str, Step]) -> dict[str, _Splits]:
-    """The splits of each corpus under `train` and `test`."""
-    folders = {corpus: ingest[corpus].folder for corpus in spec.train}
-    together = Step(
-        ingest[spec.train[0]].lake,
-        "splits",
-        version=1,
-        subject=f"training corpora {', '.join(spec.train)}",
-        inputs={"use": "train"},
-        work=_work(".splits.split_training_corpora", classifier, folders),
-        needs=tuple(ingest[corpus] for corpus in spec.train),
-    )
-    splits = {corpus: _Splits(together, position) for position, corpus in enumerate(spec.train)}
-    for corpus in spec.test:
-        held_out = replace(
-            together,
-            subject=f"test corpus {corpus}, {together.subject}",
-            inputs={"use": "test"},
-            work=_work(".splits.hold_out_corpus", classifier, corpus, ingest[corpus].folder, folders),
-            needs=(ingest[corpus], *together.needs),
-        )
-        splits[corpus] = _Splits(held_out, 0)
-    return splits
-
-
-def _embeddings(corpus: str, encoder: str, revision: str, ingest: Step, events: Step) -> Step:
-    return Step(
-        ingest.lake,
-        "embeddings",
-        version=1,
-        subject=f"corpus {corpus}, encoder {encoder}",
-        inputs={"encoder revision": revision},
-        work=_work(".embeddings.embed_corpus", encoder, revision, ingest.folder, events.folder),
-        needs=(ingest, events),
-        uses_model=True,
-    )
-
-
-def _training(
-    classifier: str,
-    spec: ClassifierSpec,
-    revision: str,
-    seed: int,
-    used: Mapping[str, _CorpusSteps],
-    splits: Step,
-) -> Step:
-    corpora = [used[corpus] for corpus in spec.train]
-    step = Step(
-        splits.lake,
-        "training",
-        version=2,
-        subject=f"classifier {classifier}, seed {seed}",
-        inputs={"model": spec.model, "seed": seed, **spec.settings.model_dump()},
-        work=_work(".training.train_classifier", spec, revision, seed, [c.folders for c in corpora], splits.folder),
-        needs=(splits, *(corpus.embeddings for corpus in corpora)),
-        tables=("classifiers", "training_curves"),
-        uses_model=True,
-    )
-    labels = {
-        "classifier_id": f"{classifier}-{step.key[:8]}",
-        "classifier": classifier,
-        "encoder": spec.encoder,
-        "training_corpora": ", ".join(spec.train),
-        "folder": step.folder.relative_to(step.lake.root).as_posix(),
+def tweet_steps(experiment: Experiment, workspace: Workspace, identities: Identities) -> TweetSteps:
+    planner = _Planner(experiment, workspace, identities)
+    for name in experiment.corpora:
+        planner.read(name)
+    classifiers = [
+        ClassifierPlanner(workspace.lake, name, spec, planner.labelled, identities.revision_of)
+        for name, spec in experiment.classifiers.items()
+    ]
+    for name in experiment.corpora:
+        planner.find_events(name, classifiers)
+    measured = [scored for classifier in classifiers for scored in planner.use(classifier)]
+    bridges = {
+        name: bridge_step(name, spec, planner.cascades[spec.cascades], experiment, workspace, identities)
+        for name, spec in experiment.pairs.items()
+        if isinstance(spec, CascadePairs)
     }
-    return replace(step, labels=labels)
+    steps = [*planner.steps, *evidence_steps(measured), *bridges.values()]
+    return TweetSteps(_in_order([*steps, *call_steps(steps, workspace)]), bridges)
 
 
-def _scoring(
-    spec: ClassifierSpec,
-    seed: int,
-    training: Step,
-    used: Mapping[str, _CorpusSteps],
-    splits: Mapping[str, _Splits],
-) -> Iterator[Step]:
-    """Every seed is measured on the labelled corpora; only the first one's links are published."""
-    first = seed == spec.seeds[0]
-    for corpus, steps in used.items():
-        split = splits.get(corpus)
-        published = {
-            "classifier_scores": split is not None,
-            "tweet_splits": first and split is not None,
-            "causal_links": first and corpus in spec.score,
-        }
-        if not any(published.values()):
-            continue
-        yield Step(
-            training.lake,
-            "scoring",
-            version=1,
-            subject=f"{training.subject}, corpus {corpus}",
-            inputs={"position among the split corpora": split and split.position},
-            work=_work(
-                ".scoring.score_corpus",
-                training.folder,
-                steps.folders,
-                split and (split.step.folder, split.position),
-            ),
-            needs=(training, steps.embeddings, *([split.step] if split else [])),
-            tables=tuple(table for table, wanted in published.items() if wanted),
-            labels={name: training.labels[name] for name in ("classifier_id", "classifier")} | {"corpus": corpus},
-            uses_model=True,
+@dataclass
+class _Planner:
+    experiment: Experiment
+    workspace: Workspace
+    identities: Identities
+    steps: list[Step] = field(default_factory=list)
+    labelled: dict[str, CorpusSteps] = field(default_factory=dict)
+    whole: dict[str, CorpusSteps] = field(default_factory=dict)
+    # Each corpus's, by the first classifier that scores it.
+    cascades: dict[str, Step] = field(default_factory=dict)
+
+    def read(self, corpus: str) -> None:
+        spec = self.experiment.corpora[corpus]
+        ingest = ingest_step(self.workspace.lake, corpus, spec)
+        *earlier, tweets = (
+            ingest,
+            *labelling_steps(corpus, spec, ingest, self.experiment, self.workspace, self.identities),
         )
+        model = (
+            Pretrained(spec.place_model, self.identities.revision_of(spec.place_model)) if spec.place_model else None
+        )
+        places = places_step(corpus, ingest, model)
+        self.steps += [*earlier, replace(tweets, tables=(*tweets.tables, "tweets")), places]
+        self.labelled[corpus] = CorpusSteps(corpus, tweets, places, labelled_events_step(corpus, tweets))
+
+    def find_events(self, corpus: str, classifiers: list[ClassifierPlanner]) -> None:
+        """A corpus has one set of events, whichever classifier links them."""
+        scoring = [c for c in classifiers if corpus in c.spec.score and self._tags(corpus)]
+        events = events_step(corpus, self.labelled[corpus].tweets, scoring[0].tagger() if scoring else None)
+        self.steps.append(events)
+        self.whole[corpus] = replace(self.labelled[corpus], events=events)
+
+    def use(self, classifier: ClassifierPlanner) -> list[Scored]:
+        """Adds its training, testing and scoring, and returns its tests."""
+        spec, first = classifier.spec, classifier.models[0]
+        has_tagger = bool(spec.saved or spec.test_raw_text) or any(map(self._tags, spec.score))
+        tests = [(model, corpus) for model in classifier.models for corpus in (*spec.train, *spec.test)]
+        for model in classifier.models:
+            tagger = classifier.tagger(model.fold) if has_tagger else None
+            labels = {**model.step.labels, **({"tagger_folder": within_lake(tagger)} if tagger else {})}
+            self.steps += [replace(model.step, labels=labels), *([tagger] if tagger and not spec.saved else [])]
+        measured = [classifier.measured(*test) for test in tests]
+        self.steps += [scored.step for scored in measured]
+        has_test_split = [corpus in spec.test or spec.split != "corpus" for _, corpus in tests]
+        if classifier.tests_raw_text:
+            self.steps += [
+                classifier.measured_on_raw_text(model, corpus, has_tagger)
+                for (model, corpus), is_tested in zip(tests, has_test_split, strict=True)
+                if is_tested and model.seed == first.seed
+            ]
+        for corpus in spec.score:
+            self._score(classifier, corpus)
+        return [scored for scored, is_tested in zip(measured, has_test_split, strict=True) if is_tested]
+
+    def _score(self, classifier: ClassifierPlanner, corpus: str) -> None:
+        spec, scored = self.experiment.corpora[corpus], classifier.scored(self.whole[corpus])
+        cascades = cascades_step(scored, spec.sample_every, spec.cascade_hours)
+        self.cascades.setdefault(corpus, cascades)
+        self.steps += [scored.step, classifier.coverage(self.whole[corpus]), cascades]
+        if classifier.spec.cross_tweet_links:
+            self.steps.append(cross_tweet_step(scored, spec.cascade_hours, classifier.settings.radius_km))
+
+    def _tags(self, corpus: str) -> bool:
+        return self.experiment.corpora[corpus].triggers == "tagger"
 
 
-def _work(function: str, *arguments: Any) -> Callable[[Path], None]:
-    """Names the function, relative to this package, so that only the worker imports torch."""
-    return partial(_call, function, *arguments)
+def _in_order(steps: Iterable[Step]) -> tuple[Step, ...]:
+    """With every step that they rest on, each once."""
+    found = {(step.stage, step.subject): step for step in steps}
+    for step in list(found.values()):
+        for need in _needs_of(step):
+            found.setdefault((need.stage, need.subject), need)
+    return tuple(sorted(found.values(), key=lambda step: list(ACTIVITIES).index(step.stage)))
 
 
-def _call(function: str, *arguments: Any) -> None:
-    module, name = function.rsplit(".", 1)
-    getattr(import_module(module, __package__), name)(*arguments)
+def _needs_of(step: Step) -> Iterator[Step]:
+    waiting, seen = list(step.needs), set()
+    while waiting:
+        need = waiting.pop()
+        if id(need) not in seen:
+            seen.add(id(need))
+            waiting += need.needs
+            yield need

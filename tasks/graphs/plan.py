@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import polars as pl
+
 from ...data_contracts.experiment.experiment import Experiment
+from ...data_contracts.experiment.graphs import PairsSpec
 from ...data_contracts.experiment.methods import MethodSettings
+from ...data_contracts.tables.graphs import PAIRS
 from ...models.graphs.graph import Method, Mode, Pair
 from ..identities import Identities
 from ..llm.backend import ModelUnavailable
 from ..llm.identity import ModelIdentity
+from ..step import Step
 from ..storage.fingerprint import fingerprint
+from ..storage.frames import scan
 from ..storage.lake import Lake
 from . import drafts
 from .setups import Member, Setup, resolve_setups
@@ -68,12 +74,17 @@ class GraphPlan:
 
     @property
     def sources(self) -> list[Ingested]:
-        return [*self.pairs.values(), *self.references.values(), *self.recorded.values()]
+        """Those that are read from files."""
+        every = [*self.pairs.values(), *self.references.values(), *self.recorded.values()]
+        return [source for source in every if not source.step.needs]
 
 
-def plan_graphs(experiment: Experiment, lake: Lake, identities: Identities) -> GraphPlan:
+def plan_graphs(experiment: Experiment, lake: Lake, identities: Identities, bridges: Mapping[str, Step]) -> GraphPlan:
+    """`bridges` make the pairs that come from cascades. Until one is done, its set is planned as empty."""
+    files = {name: spec for name, spec in experiment.pairs.items() if isinstance(spec, PairsSpec)}
     plan = GraphPlan(
-        pairs={name: ingest_pairs(lake, name, spec) for name, spec in experiment.pairs.items()},
+        pairs={name: ingest_pairs(lake, name, spec) for name, spec in files.items()}
+        | {name: _bridged(step) for name, step in bridges.items()},
         references={name: ingest_reference(lake, name, spec) for name, spec in experiment.reference.items()},
     )
     used = (member for s in experiment.graphs for name in s.models for member in experiment.members(name))
@@ -97,6 +108,10 @@ def plan_graphs(experiment: Experiment, lake: Lake, identities: Identities) -> G
             recipes = _recipes(setup, pairs[dataset], draft_keys)
             plan.sets.append(GraphSet(setup, dataset, recipes, subject if count == 1 else f"{subject} #{count}"))
     return plan
+
+
+def _bridged(step: Step) -> Ingested:
+    return Ingested(step, scan(step.folder, PAIRS.name) if step.done else pl.LazyFrame(schema=PAIRS.schema()))
 
 
 def _member(plan: GraphPlan, experiment: Experiment, name: str, lake: Lake, identities: Identities) -> Member:

@@ -15,12 +15,11 @@ def check_sources(experiment: Experiment, steps: list[Step]) -> Iterator[Check]:
         f"{kind}.{name}": source
         for kind in ("pairs", "reference", "corpora")
         for name, source in getattr(experiment, kind).items()
+        if isinstance(source, Source)
     }
     for step in steps:
-        if SOURCE_ROWS.name not in step.tables:
-            continue
         name = step.labels["source"]
-        # Recorded chains have no section of their own, and keep the default limits.
+        # Recorded chains, corrections and bridges have no such keys, and keep the default limits.
         limits = sections.get(name) or Source.model_construct(path=())
         read, rejected = scan(step.folder, SOURCE_ROWS.name).select("rows_read", "rejected").collect().row(0)
         too_many = rejected > limits.max_rejected_rows and rejected > limits.max_rejected_share * read
