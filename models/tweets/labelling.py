@@ -6,10 +6,10 @@ from typing import Any
 
 from ..llm import Reply, Request
 from .annotation import Annotation, Span, find_words, overlap
-from .structured import Unusable, object_schema, quoted, read_object, request_object
+from .structured import Unusable, quoted, read_object, request_object
 
 MAX_EVENTS = 6
-_MAX_LINKS = 8
+_MAX_LINKS = 6
 _MAX_TRIGGER_WORDS = 3
 _WORD = re.compile(r"\w+")
 _PHRASE = re.compile(r"\w+(?:[ -]\w+)*")
@@ -21,13 +21,13 @@ You annotate tweets about disasters. Answer in JSON.
 a single word from the tweet; take two or three only if one is meaningless. A storm's name counts, unless a word \
 like "hurricane" comes with it. Leave out people, places, talk, feelings, appeals to share, words like "caused", \
 and hashtags outside the sentence.
-"links": each case where the tweet says or plainly implies that one event directly led, or may lead, to another. A \
-hazard leads to the rescue, evacuation or relief that follows it, but not to giving or helping in general. Aims, \
-prevention, denials and mere sequence are not links."""
+"links": [cause, effect] wherever the tweet says or plainly implies that one event directly led, or may lead, to \
+another. A hazard leads to the rescue, evacuation or relief that follows it, but not to giving or helping in \
+general. Aims, prevention, denials and mere sequence are not links. Most tweets have one link or none."""
 
 
 def _example(text: str, events: str, *links: tuple[str, str]) -> tuple[str, dict[str, Any]]:
-    return text, {"events": events.split(), "links": [{"cause": cause, "effect": effect} for cause, effect in links]}
+    return text, {"events": events.split(), "links": links}
 
 
 _EXAMPLES = (
@@ -37,13 +37,13 @@ _EXAMPLES = (
         ("gales", "damaged"),
         ("damaged", "cancelled"),
     ),
-    _example("Thinking of everyone on the coast tonight, love you all", ""),
+    _example("Thinking of everyone on the coast tonight, love you all #Mirel #StayStrong", ""),
     _example(
         "Please donate to families displaced by Typhoon Mirel",
         "donate displaced Typhoon",
         ("Typhoon", "displaced"),
     ),
-    _example("Snow again in Tarnby, third day running", "Snow"),
+    _example("Snow again in #Tarnby. Our club will help out on Sunday #winter #cold", "Snow help"),
     _example("Odile may bring landslides to the hills by Friday", "Odile landslides", ("Odile", "landslides")),
 )
 
@@ -51,7 +51,7 @@ _EXAMPLES = (
 def labelling_request(text: str) -> Request:
     """The schema lists the tweet's own words, so a model that is held to it cannot name others."""
     trigger = {"$ref": "#/$defs/trigger"}
-    link = object_schema({"cause": trigger, "effect": trigger})
+    link = {"type": "array", "items": trigger, "minItems": 2, "maxItems": 2}
     properties = {
         "events": {"type": "array", "items": trigger, "maxItems": MAX_EVENTS},
         "links": {"type": "array", "items": link, "maxItems": _MAX_LINKS},
@@ -76,9 +76,11 @@ def read_annotation(reply: Reply, text: str) -> Annotation:
     """Raises `Unusable` unless all of the reply fits the tweet. Both ends of a link are events."""
     answer = read_object(reply)
     named, linked = answer.get("events"), answer.get("links")
-    if not isinstance(named, list) or not isinstance(linked, list) or not all(isinstance(x, dict) for x in linked):
+    if not isinstance(named, list) or not isinstance(linked, list):
         raise Unusable("the reply has no list of events, or none of links")
-    links = {(_span(text, link.get("cause")), _span(text, link.get("effect"))) for link in linked}
+    if not all(isinstance(link, list) and len(link) == 2 for link in linked):
+        raise Unusable("a link is not a list of a cause and an effect")
+    links = {(_span(text, cause), _span(text, effect)) for cause, effect in linked}
     events = {_span(text, words) for words in named}.union(*links)
     if len(events) > MAX_EVENTS:
         raise Unusable(f"there are more than {MAX_EVENTS} events")

@@ -25,17 +25,14 @@ def request_object(
         for asked, answer in examples
         for message in (Message("user", asked), Message("assistant", json.dumps(answer)))
     ]
+    schema = {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
     return Request(
         (Message("system", task), *turns, Message("user", question)),
         seed=0,
         temperature=0,
         top_p=1,
-        json_schema=json.dumps(object_schema(properties) | more, ensure_ascii=False),
+        json_schema=json.dumps(schema | more, ensure_ascii=False),
     )
-
-
-def object_schema(properties: Mapping[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def read_object(reply: Reply) -> dict[str, Any]:

@@ -3,12 +3,14 @@
 import unicodedata
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
+from itertools import combinations
 from pathlib import Path
 
 import duckdb
 
 from ...models.tweets.annotation import Link, Span, find_words, overlap
 from ...models.tweets.correction import Correction
+from ..llm.journal import storable
 from ..readers.columns import Fields, name_key
 from ..readers.reading import Rejection, RowError, Tally
 from ..readers.records import Record, read_records
@@ -74,11 +76,14 @@ def read_corrections(
         by_id[tweet_id] = by_hash.setdefault(text_hash(text), Reviewed(text))
         by_id[tweet_id].labelled[tweet_id] = tweet_id in labelled
 
+    # A tweet may stand unanswered in an earlier file, with the events of an earlier tagger.
+    answered = {(record.file, key.text_hash) for record, key, _ in rows if key and _has_answer(record)}
     for record, key, tweet_id in rows:
         reviewed = by_hash.get(key.text_hash) if key else by_id.get(tweet_id)
-        if reviewed and key and all(start < end <= len(reviewed.text) for start, end in key.pair):
-            reviewed.correction.shown.update(key.pair)
-        if not str(record.values.get("causal") or "").strip():
+        if reviewed and key and (record.file, key.text_hash) in answered:
+            cells = [_folded(_words(record, role)) for role in ("cause", "effect")]
+            reviewed.correction.shown.update(span for span in key.pair if _holds(reviewed.text, span, cells))
+        if not _has_answer(record):
             continue
         tally.sampled_out -= 1
         try:
@@ -89,6 +94,10 @@ def read_corrections(
     usable = [reviewed for reviewed in by_hash.values() if reviewed.answers and _count(reviewed, tally)]
     tally.rejections.sort(key=lambda rejection: (rejection.file, rejection.line))
     return usable, tally
+
+
+def _has_answer(record: Record) -> bool:
+    return (cell := record.values.get("causal")) is not None and bool(str(cell).strip())
 
 
 def _tweet_id(record: Record) -> str | None:
@@ -125,13 +134,21 @@ def _note(record: Record, key: Key | None, reviewed: Reviewed, tally: Tally) -> 
 
 def _span(record: Record, role: str, text: str, exported: Sequence[Span]) -> Span:
     """The exported span while the cell still holds its words; otherwise where the cell's words are."""
-    words = " ".join(str(record.values.get(role) or "").split())
-    for start, end in exported:
-        if end <= len(text) and words and _folded(text[start:end]) == _folded(words):
-            return start, end
-    if not (span := find_words(text, words.lstrip("'"))):
+    words = _words(record, role)
+    if span := next((span for span in exported if _holds(text, span, [_folded(words)])), None):
+        return span
+    if not (span := find_words(text, words)):
         raise RowError(f'the {role} "{words[:40]}" is not in the tweet: copy it as it stands there')
     return span
+
+
+def _words(record: Record, role: str) -> str:
+    """Not `Record.text`, which takes "none" or "NA" for an empty cell."""
+    return " ".join(storable(str(record.values.get(role) or "")).split()).lstrip("'")
+
+
+def _holds(text: str, span: Span, folded_cells: Sequence[str]) -> bool:
+    return span[0] < span[1] <= len(text) and _folded(text[slice(*span)]) in folded_cells
 
 
 def _folded(words: str) -> str:
@@ -153,6 +170,10 @@ def _fault(reviewed: Reviewed) -> str | None:
     correction = reviewed.correction
     if len(correction.shown | correction.events) > MAX_EVENTS:
         return f"the tweet has more than {MAX_EVENTS} events"
+    for a, b in combinations(sorted(correction.events), 2):
+        if overlap(a, b) and not correction.shown.issuperset((a, b)):
+            first, second = (reviewed.text[slice(*span)] for span in (a, b))
+            return f'the events "{first}" and "{second}" overlap: use one of them in all of the tweet\'s rows'
     if not any(reviewed.labelled.values()) and (unanswered := correction.open_pairs()):
         cause, effect = (reviewed.text[slice(*span)] for span in unanswered[0])
         return (

@@ -75,7 +75,7 @@ def label_sample(model: Access, store: CallStore, size: int, ingested: Path, fol
 def sample_tweets(ingested: Path, size: int, scratch: Path) -> pl.DataFrame:
     """A text stays in the sample until `size` texts with lower hashes have come."""
     with open_corpus(ingested, scratch) as database:
-        return database.execute(_SAMPLE, {"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
+        return database.sql(_SAMPLE, params={"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
 
 
 def _write_corpus(

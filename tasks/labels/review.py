@@ -62,7 +62,7 @@ def export_review(
 
 def _choose(database: duckdb.DuckDBPyConnection, wanted: dict[str, str | None]) -> dict[str, str]:
     """The one trained model that the names given leave. Of a classifier's variants, it is the full one."""
-    scored = database.execute(sql_files("review")["scored"]).pl()
+    scored = database.sql(sql_files("review")["scored"]).pl()
     if scored.is_empty():
         raise InputError("No corpus has been scored. Put one under a classifier's `score`, and run the experiment.")
     for column, name in wanted.items():

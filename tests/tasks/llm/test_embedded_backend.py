@@ -1,6 +1,7 @@
 """The embedded back end with a real model, held against transformers' own `generate`."""
 
 import asyncio
+import json
 from contextlib import AsyncExitStack
 from dataclasses import replace
 
@@ -97,3 +98,20 @@ def test_a_prompt_beyond_the_context_fails_alone(complete):
     with pytest.raises(CallFailed, match="has room for 8,192"):
         complete(asking("flood " * 9000))
     assert complete(asking("Say yes.", max_tokens=1))[0].completion_tokens == 1
+
+
+def test_a_schema_holds_for_its_own_row_only(complete):
+    towns = {"type": "array", "items": {"enum": ["Łódź", 'the "Wen"']}, "minItems": 1, "maxItems": 1}
+    schema = {"type": "object", "properties": {"towns": towns}, "required": ["towns"], "additionalProperties": False}
+    request = asking("What is the capital of France?")
+    held = replace(request, json_schema=json.dumps(schema), max_tokens=30)
+    free, greedy, drawn = complete(request, held, replace(held, temperature=1.5, top_p=1))
+    assert "Paris" in free.text
+    for reply in (greedy, drawn):
+        assert json.loads(reply.text) in ({"towns": ["Łódź"]}, {"towns": ['the "Wen"']})
+        assert reply.finish_reason == "stop"
+
+
+def test_a_schema_that_cannot_be_enforced_fails_its_request(complete):
+    with pytest.raises(CallFailed, match="cannot be held to its JSON Schema"):
+        complete(asking("Say yes.", json_schema='{"type": "colour"}'))
