@@ -32,6 +32,7 @@ _TITLED_SHARE = 0.1
 # Famous storms whose names the dictionary takes for ordinary words.
 _ORDINARY_NAMES = {"sandy"}
 _MISSPELLING_RATIO = 82
+# Shorter words, but for "fire", turn up in hashtags by chance: "rain" in "#Bahrain".
 _SHORTEST_PART = 5
 
 
@@ -148,6 +149,8 @@ def _type_within(tag: str) -> str | None:
     """The type that ends or starts a hashtag of words run together: "texasflood", but not "research"."""
     if simplemma.is_known(tag, "en"):
         return None
+    if tag.endswith("fire"):
+        return TYPE_NAMES["fire"]
     ends = [tag[i:] for i in range(2, len(tag) - _SHORTEST_PART + 1)]
     starts = [tag[:i] for i in range(len(tag) - 2, _SHORTEST_PART - 1, -1)]
     return next((TYPE_NAMES[part] for part in (*ends, *starts) if part in TYPE_NAMES), None)

@@ -31,6 +31,7 @@ def span_in(marked):
         ("death", ["[killed]", "[dead]", "[fatalities]", "[passed away]"]),
         ("power outage", ["[lost power]", "[blackouts]", "#[poweroutage]"]),
         ("relief", ["#[HurricaneHarveyRelief]", "#[harveyrelief]"]),
+        ("fire", ["[wildfires]", "#[CampFire]", "#[woolseyfire]"]),
         ("send", ["[sent]", "[Sending]"]),
         ("research", ["[research]"]),
         ("🌊", ["[🌊]"]),
