@@ -21,6 +21,17 @@ def shared_data():
 
 
 @pytest.fixture(scope="session")
+def small_encoder(tmp_path_factory):
+    """The folder of a real encoder, cut down to two layers so that it trains in seconds."""
+    from transformers import AutoModel, AutoTokenizer
+
+    folder, name = tmp_path_factory.mktemp("encoder"), "sentence-transformers/all-MiniLM-L6-v2"
+    AutoModel.from_pretrained(name, num_hidden_layers=2).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
 def prefect_url(tmp_path_factory):
     with prefect_service(tmp_path_factory.mktemp("prefect")) as url:
         yield url

@@ -5,20 +5,21 @@ from knockon.examples import EXAMPLE
 DATA = EXAMPLE.parent / "data"
 
 
-def test_from_files_to_sql_and_then_only_what_changed(project):
+def test_from_files_to_sql_and_then_only_what_changed(project, small_encoder):
     project.settings |= {
         "reference": {"textbook": {"path": str(DATA / "reference.csv")}},
         "models": {"tiny": {"name": "HuggingFaceTB/SmolLM2-135M-Instruct"}},
         "graphs": [{"models": ["tiny"], "mode": "paper", "max_tokens": 24}],
         "corpora": {
-            "labelled": {"path": str(DATA / "tweets.jsonl")},
+            "labelled": {"path": str(DATA / "tweets.jsonl"), "place_model": ""},
             "flood": {"path": str(DATA / "raw-tweets.csv"), "sample_every": 2},
         },
         "classifiers": {
             "cast": {
                 "train": "labelled",
                 "score": ["flood"],
-                "encoder": "sentence-transformers/all-MiniLM-L6-v2",
+                "encoder": small_encoder,
+                "tagger": small_encoder,
                 "max_epochs": 3,
             }
         },
@@ -38,7 +39,8 @@ def test_from_files_to_sql_and_then_only_what_changed(project):
 
     project.settings["classifiers"]["cast"]["encoder"] = "HuggingFaceTB/SmolLM2-135M-Instruct"
     plan = project.plan()
-    assert {work["stage"] for work in plan} == {"embeddings", "training", "scoring"}
+    assert {work["stage"] for work in plan} >= {"embeddings", "training", "scoring"}
+    assert not {work["stage"] for work in plan} & {"tweets", "places", "tagger", "events", "graphs"}
 
 
 def test_a_model_that_cannot_be_had_is_named(bare_project):

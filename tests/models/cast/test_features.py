@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from knockon.models.cast.corpus import Embeddings
 from knockon.models.cast.features import event_vectors, temporal_features, tweet_spatial_features
+from knockon.models.classifiers.corpus import Embeddings
 from tests.models.cast.corpora import HOUSTON, NOWHERE, make_corpus
 
 

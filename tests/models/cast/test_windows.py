@@ -6,7 +6,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knockon.data_contracts.experiment.tweets import CastSettings
+from knockon.data_contracts.experiment.classifiers import Settings
 from knockon.models.cast import windows
 from knockon.models.cast.batches import collate, group_by_edges
 from knockon.models.cast.edges import spatial_edges
@@ -16,6 +16,7 @@ from tests.models.cast.corpora import (
     NOWHERE,
     PASADENA,
     edge_set,
+    everyone,
     make_corpus,
     planted_corpus,
 )
@@ -23,7 +24,9 @@ from tests.models.cast.corpora import (
 
 def graphs_of(corpus, among=None, **changes):
     centre = torch.zeros(corpus.embeddings.width)
-    return list(windows.window_graphs(corpus, CastSettings(**changes), centre, among))
+    return list(
+        windows.window_graphs(corpus, Settings(**changes), centre, everyone(corpus) if among is None else among)
+    )
 
 
 def both_ways(*pairs):
@@ -53,6 +56,14 @@ def test_a_window_of_four_events():
     assert graph.time_features[:, 0] == pytest.approx([0, 2 / 24])
 
 
+def test_an_hour_that_is_named_is_a_node_too():
+    times = ["2017-08-27T00:10", "2017-08-27T02:00"]
+    [graph] = graphs_of(make_corpus(times, [0, 0, 1], moments=[(1, "2017-08-27T00"), (1, "2017-08-27T02")]))
+    midnight, two_o_clock = 3, 4
+    assert edge_set(graph.edges["time"]) == both_ways((0, midnight), (1, midnight), (2, midnight), (2, two_o_clock))
+    assert graph.edges["time"].shape == (2, 8)
+
+
 def test_nearness_crosses_the_date_line():
     positions = np.array([(-17, 179.9), (-17, -179.9), (-17, 178)])
     assert edge_set(spatial_edges(np.arange(3), positions, 2, radius_km=50)) == both_ways((0, 1))
@@ -72,7 +83,8 @@ def test_a_busy_window_is_cut_between_tweets(monkeypatch):
 
 
 def test_a_graph_holds_only_the_chosen_tweets():
-    corpus, labels = planted_corpus(40)
+    labels = planted_corpus(40)
+    corpus = labels.corpus
     events = np.concatenate([graph.events for graph in graphs_of(corpus, among=labels.splits == "train")])
     assert events.tolist() == np.flatnonzero(labels.splits[corpus.event_tweets] == "train").tolist()
 
@@ -101,7 +113,7 @@ def test_every_pair_is_a_candidate_once_and_neighbours_are_bounded(tweets, neigh
 
 
 def test_batches_keep_to_their_edge_budget_and_lose_nothing():
-    graphs = graphs_of(planted_corpus(100)[0], window_hours=1)
+    graphs = graphs_of(planted_corpus(100).corpus, window_hours=1)
     groups = list(group_by_edges(graphs, 400))
     assert [graph for group in groups for graph in group] == graphs
     assert 1 < len(groups) < len(graphs)

@@ -3,7 +3,7 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
-from knockon.models.cast.encoder import Encoder
+from knockon.models.classifiers.encoder import Encoder
 from knockon.tasks.hub import cached_revision, download, resolve_revision
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"

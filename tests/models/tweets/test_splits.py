@@ -1,9 +1,10 @@
 import random
 from collections import Counter
 
+import numpy as np
 import pytest
 
-from knockon.models.tweets.splits import assign_splits, duplicate_groups
+from knockon.models.tweets.splits import assign_splits, duplicate_groups, split_by_time, split_by_topic
 
 TEXT = "The river has topped the levee on Mill Road and crews are going door to door in the east end tonight"
 
@@ -36,6 +37,21 @@ def test_the_shares_are_80_10_10():
 def test_a_split_depends_on_neither_order_nor_unrelated_tweets():
     texts = distinct_texts(200)
     assert assign_splits(texts[:100][::-1])[::-1].tolist() == assign_splits(texts)[:100].tolist()
+
+
+def test_by_time_the_latest_are_tested_and_a_late_copy_stays_with_its_original():
+    texts = distinct_texts(99)
+    splits = split_by_time([*texts, f"RT @someone: {texts[0]}"], np.arange(100).astype("datetime64[h]"))
+    assert splits.tolist() == ["train"] * 79 + ["validation"] * 10 + ["test"] * 10 + ["train"]
+
+
+def test_by_topic_each_fold_tests_other_topics_and_trains_on_no_copy_of_them():
+    texts, topics = distinct_texts(7), ["1", "3", "10", "12", "37", "41", None]
+    folds = [split_by_topic([*texts, texts[0]], [*topics, "12"], fold, 2).tolist() for fold in (1, 2)]
+    assert folds == [
+        ["test", "test", "train", "train", "validation", "validation", "train", ""],
+        ["", "train", "test", "test", "validation", "validation", "train", "test"],
+    ]
 
 
 def test_the_hash_is_pinned():

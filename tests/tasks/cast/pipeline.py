@@ -1,25 +1,21 @@
-"""Runs CaST's steps in order, without Prefect, and reads their tables as publishing would."""
-
-from dataclasses import fields
+"""Runs the tweet steps in order, without Prefect, and reads their tables as publishing would."""
 
 import polars as pl
 
-
-def all_steps(steps):
-    return [step for field in fields(steps) for step in getattr(steps, field.name)]
+from knockon.tasks.cast.steps import ACTIVITIES
 
 
-def run_steps(steps):
-    for step in all_steps(steps):
+def run_steps(steps, until="tweet_calls"):
+    for step in steps.of(*list(ACTIVITIES)[: list(ACTIVITIES).index(until) + 1]):
         step.run()
 
 
 def read_table(steps, table):
     parts = [
-        pl.read_parquet(step.folder / f"{table.name}.parquet")
+        pl.read_parquet(step.folder / f"{table.name}.parquet", glob=False)
         .with_columns(**{name: pl.lit(value) for name, value in step.labels.items()})
         .select(table.schema().names())
-        for step in all_steps(steps)
+        for step in steps.steps
         if table.name in step.tables
     ]
     return pl.concat(parts)

@@ -1,4 +1,3 @@
-import json
 from importlib.resources import files
 
 import duckdb
@@ -8,7 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from knockon.data_contracts.errors import InputError
-from knockon.data_contracts.tables import tweets as tables
+from knockon.data_contracts.tables import classifiers as tables
+from knockon.data_contracts.tables import tweets
 from knockon.tasks.progress import listening
 from tests.tasks.cast.pipeline import read_table, run_steps
 
@@ -23,27 +23,10 @@ VIOLATIONS = {
 }
 
 
-@pytest.fixture
-def records(labelled_file):
-    return [json.loads(line) for line in labelled_file.read_text(encoding="utf-8").splitlines()]
+TABLES = (*tweets.TABLES, *tables.TABLES)
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(records, name="corpus"):
-        path = tmp_path / f"{name}.jsonl"
-        path.write_text("".join(json.dumps(record) + "\n" for record in records))
-        return path
-
-    return save
-
-
-def run_until_models(steps):
-    for step in (*steps.ingest, *steps.events):
-        step.run()
-
-
-@pytest.mark.parametrize("table", tables.TABLES, ids=lambda table: table.name)
+@pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
 def test_each_table_keeps_its_contract(finished, table):
     rows = read_table(finished, table)
     assert rows.schema == table.schema()
@@ -60,7 +43,7 @@ def test_each_table_keeps_its_contract(finished, table):
 def test_each_check_passes_and_catches_a_planted_fault(finished, check):
     query = (files("knockon.sql") / "checks" / f"{check}.sql").read_text()
     with duckdb.connect() as database:
-        for table in tables.TABLES:
+        for table in TABLES:
             database.from_arrow(read_table(finished, table).to_arrow()).create(table.name)
         assert database.sql(query).fetchall() == []
         database.execute(VIOLATIONS[check])
@@ -79,6 +62,53 @@ def test_every_seed_is_measured_and_the_first_scores(finished):
         for cause, effect, value in links.filter(tweet_id="raw-0001").select("cause", "effect", "probability").rows()
     }
     assert probability["rain", "flooding"] > probability["flooding", "rain"]
+
+
+def test_raw_tweets_get_the_taggers_events_and_both_ways_are_measured(finished):
+    events = read_table(finished, tweets.EVENTS)
+    assert set(events.select("corpus", "found_by").rows()) == {("labelled", "label"), ("raw", "tagger")}
+    scores = read_table(finished, tables.RAW_TEXT_SCORES)
+    assert len(scores) == 4
+    assert scores.filter(finding="triggers")["f1"].min() > 0.6
+    [links] = read_table(finished, tables.CLASSIFIER_SCORES).filter(split="test")["links"].unique()
+    assert scores.filter(finding="links")["labelled"].to_list() == [links, links]
+
+
+def test_a_position_comes_from_the_tweet_or_else_from_a_town_that_it_names(plan, saved):
+    rows = [
+        {"id": "1", "text": "Flooding in Rockport, TX", "time": "2020-01-01 10:00", "lat": 29.76, "lon": -95.36},
+        {"id": "2", "text": "Flooding in Rockport, TX since yesterday", "time": "2020-01-01 18:00"},
+        {"id": "3", "text": "Flooding somewhere", "time": "2020-01-01 12:00"},
+    ]
+    steps = plan({"placed": {"path": saved(rows), "place_model": "dslim/distilbert-NER"}})
+    run_steps(steps, until="places")
+    positions = read_table(steps, tweets.TWEET_POSITIONS).filter(corpus="placed")
+    assert positions.select("position_source", "place").rows() == [
+        ("gps", "Houston, TX, US"),
+        ("mention", "Rockport, TX, US"),
+    ]
+    times = read_table(steps, tweets.TIME_MENTIONS).filter(corpus="placed")
+    assert times.select("mention", pl.col("moment").dt.day()).rows() == [("yesterday", 31)]
+
+
+def test_split_by_corpus_trains_on_every_tweet_but_the_validation_ones(finished, plan, records, saved):
+    corpora = {"early": saved(records[:250], "early"), "late": saved(records[250:], "late")}
+    steps = plan(corpora, classifier={"model": "word_prior", "train": "early", "test": "late", "split": "corpus"})
+    run_steps(steps)
+    splits = read_table(steps, tables.TWEET_SPLITS).select("corpus", "split").unique()
+    assert set(splits.rows()) == {("early", "train"), ("early", "validation"), ("late", "test")}
+
+
+def test_story_lines_are_cross_validated_by_topic(plan, shared_data):
+    archive = shared_data / "causality" / "eventstoryline-v0.9.tar.gz"
+    steps = plan({"news": archive}, classifier={"model": "word_prior", "train": "news", "split": "topic", "folds": 2})
+    for step in steps.of("tweets", "labelled_events", "splits", "training", "testing"):
+        step.run()
+    splits = read_table(steps, tables.TWEET_SPLITS)
+    tested, validated = splits.filter(split="test"), splits.filter(split="validation")
+    assert len(tested) == tested["tweet_id"].n_unique() > 1000
+    assert {tweet_id[:2] for tweet_id in validated["tweet_id"]} == {"37", "41"}
+    assert read_table(steps, tables.CLASSIFIERS)["fold"].to_list() == [1, 2]
 
 
 def test_labels_reach_neither_features_nor_edges(finished, plan, records, saved):
@@ -100,9 +130,11 @@ def test_labels_reach_neither_features_nor_edges(finished, plan, records, saved)
 
 def test_a_repeated_text_is_embedded_once(finished, plan, saved):
     tweets = [{"id": str(i), "text": "Rain flooded the road", "created_at": "2020-01-01 10:00"} for i in range(5)]
-    steps = plan({"copies": saved(tweets)}, score="copies")
+    steps = plan({"copies": {"path": saved(tweets), "triggers": "patterns"}}, score="copies")
     run_steps(steps)
-    shapes = [np.load(steps.embeddings[-1].folder / f"{name}.npy").shape for name in ("texts", "triggers", "rows")]
+    shapes = [
+        np.load(steps.of("scoring")[0].needs[-1].folder / f"{name}.npy").shape for name in ("texts", "triggers", "rows")
+    ]
     assert shapes == [(1, 384), (2, 384), (10, 2)]
 
 
@@ -135,12 +167,12 @@ def test_a_text_in_two_training_corpora_is_in_one_split(finished, plan, records,
 @pytest.mark.parametrize("use", ["train", "test"])
 def test_an_unlabelled_corpus_can_neither_train_nor_test(plan, use):
     with pytest.raises(InputError, match=f"classifiers.cast.{use}: corpus raw has no labelled tweets"):
-        run_until_models(plan(**{use: "raw"}))
+        run_steps(plan(**{use: "raw"}), until="splits")
 
 
 def test_too_few_labels_are_refused_before_any_model_loads(plan, records, saved):
     with pytest.raises(InputError, match="training needs at least 20"):
-        run_until_models(plan({"few": saved(records[:10])}, train="few"))
+        run_steps(plan({"few": saved(records[:10])}, train="few"), until="splits")
 
 
 def test_a_split_with_one_class_is_refused(finished, plan, records, saved):
@@ -149,10 +181,11 @@ def test_a_split_with_one_class_is_refused(finished, plan, records, saved):
         if record["tweet_id"] in held:
             record["causal_relation"] = {"relation": False, "pairs": []}
     with pytest.raises(InputError, match="the validation split holds 0 causal links"):
-        run_until_models(plan({"lopsided": saved(records)}, train="lopsided"))
+        run_steps(plan({"lopsided": saved(records)}, train="lopsided"), until="splits")
 
 
 def test_a_folder_that_holds_no_encoder_is_refused(finished, plan, tmp_path):
-    (tmp_path / "config.json").write_text("{}")
+    for name in ("config.json", "model.safetensors"):
+        (tmp_path / name).write_text("{}")
     with pytest.raises(InputError, match=r"encoder .* cannot be used"):
-        run_steps(plan(encoder=str(tmp_path), revision="broken"))
+        run_steps(plan(encoder=str(tmp_path)))

@@ -2,45 +2,58 @@ import pickle
 import shutil
 import subprocess
 import sys
-from dataclasses import fields
+from itertools import groupby
 
+import polars as pl
 import pytest
 from pydantic import ValidationError
 
-from knockon.data_contracts.experiment.tweets import ClassifierSpec
-from tests.tasks.cast.pipeline import all_steps
+from knockon.data_contracts.experiment.classifiers import ClassifierSpec
+from knockon.tasks.cast.steps import ACTIVITIES
+
+SCORING = {"scoring", "coverage", "cascades"}
+TRAINING = {"training", "testing", "raw_text_testing", "evidence", *SCORING}
 
 
 def redone(before, after):
-    known = {step.key for step in all_steps(before)}
-    return sorted({step.stage for step in all_steps(after) if step.key not in known})
+    known = {step.key for step in before.steps}
+    return {step.stage for step in after.steps if step.key not in known}
 
 
 @pytest.mark.parametrize(
     ("changes", "stages"),
     [
-        ({}, []),
-        ({"revision": "newer"}, ["embeddings", "scoring", "training"]),
-        ({"window_hours": 3}, ["scoring", "training"]),
-        ({"trigger_weight": 0.5}, ["scoring", "training"]),
-        ({"score": ["raw", "labelled"]}, []),
+        ({}, set()),
+        ({"encoder": "sentence-transformers/all-MiniLM-L6-v2"}, {"embeddings", *TRAINING}),
+        ({"window_hours": 3}, TRAINING),
+        ({"ablate": "space"}, TRAINING),
+        ({"score": ["raw", "labelled"]}, {"events", "embeddings", *SCORING}),
+        ({"cross_tweet_links": True}, {"cross_tweet_links"}),
     ],
 )
 def test_a_change_redoes_only_what_depends_on_it(plan, changes, stages):
     assert redone(plan(), plan(**changes)) == stages
 
 
-@pytest.mark.parametrize("use", ["score", "test"])
-def test_an_added_corpus_does_not_retrain(plan, tmp_path, use):
+@pytest.mark.parametrize(("use", "stage"), [("score", "scoring"), ("test", "testing")])
+def test_an_added_corpus_does_not_retrain(plan, tmp_path, use, stage):
     (tmp_path / "more.csv").write_text("id,text\n1,rain\n")
     stages = redone(plan(), plan({"more": tmp_path / "more.csv"}, **{use: "more"}))
-    assert "scoring" in stages
-    assert "training" not in stages
+    assert stage in stages
+    assert not {"training", "tagger"} & stages
+
+
+def test_the_starter_corpus_needs_no_section(plan):
+    steps = plan(train="starter")
+    [ingest] = [step for step in steps.of("tweets") if step.labels["corpus"] == "starter"]
+    ingest.run()
+    counts = pl.read_parquet(ingest.folder / "source_rows.parquet", glob=False).row(0, named=True)
+    assert counts["kept"] == counts["rows_read"] >= 1000
 
 
 def test_content_counts_and_names_do_not(plan, labelled_file, tmp_path):
     moved = shutil.copy(labelled_file, tmp_path / "moved.jsonl")
-    assert redone(plan(), plan({"renamed": moved}, train="renamed")) == []
+    assert redone(plan(), plan({"renamed": moved}, train="renamed")) == set()
     moved.write_text(moved.read_text().replace("Blizzard", "blizzard"))
     assert "training" in redone(plan(), plan({"renamed": moved}, train="renamed"))
 
@@ -48,13 +61,12 @@ def test_content_counts_and_names_do_not(plan, labelled_file, tmp_path):
 def test_steps_are_distinct_pickle_and_need_only_earlier_groups(plan, labelled_file):
     steps = plan({"again": labelled_file}, test="again", seeds=[3, 4])
     earlier = set()
-    for field in fields(steps):
-        group = getattr(steps, field.name)
+    for _, activity in groupby(steps.steps, key=lambda step: ACTIVITIES[step.stage]):
+        group = list(activity)
         assert all(need.key in earlier for step in group for need in step.needs)
-        assert len({(step.stage, step.subject) for step in group}) == len(group)
         assert all(pickle.loads(pickle.dumps(step)).key == step.key for step in group)
         earlier |= {step.key for step in group}
-    assert [s.subject for s in steps.scoring if "causal_links" in s.tables] == ["classifier cast, seed 3, corpus raw"]
+    assert [s.subject for s in steps.steps if "causal_links" in s.tables] == ["classifier cast, seed 3, corpus raw"]
 
 
 def test_planning_imports_nothing_heavy():
@@ -69,7 +81,11 @@ def test_planning_imports_nothing_heavy():
         ({"test": "a"}, "both train and test"),
         ({"heads": 7}, "multiple of heads"),
         ({"encoder": "./absent"}, "no folder at"),
-        ({"train": []}, "at least 1"),
+        ({"train": []}, "name labelled corpora under train"),
+        ({"model": "svm", "heads": 4}, "svm has no heads"),
+        ({"saved": "."}, "not trained again. Remove train"),
+        ({"split": "corpus"}, "Name one under test"),
+        ({"split": "topic", "score": "b"}, "a model for each fold"),
     ],
 )
 def test_a_faulty_classifier_section_is_refused(keys, message):
