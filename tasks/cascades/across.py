@@ -9,8 +9,8 @@ from ...data_contracts.tables.cascades import CROSS_TWEET_LINKS
 from ...models.tweets.forecasts import Status
 from ...models.tweets.precedence import Sightings, distance_km, latest_nearby
 from ..progress import report_warning
-from ..storage.frames import read
-from .files import ScoredFolders, write_table
+from ..storage.frames import read, write_table
+from .files import ScoredFolders
 from .reports import Reports, read_reports
 
 MAX_CAUSES = 3

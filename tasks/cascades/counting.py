@@ -6,7 +6,8 @@ import polars as pl
 
 from ...data_contracts.tables.cascades import CASCADES, EVENT_TYPES
 from ...models.tweets.forecasts import Status
-from .files import ScoredFolders, write_table
+from ..storage.frames import write_table
+from .files import ScoredFolders
 from .reports import Reports, read_reports
 
 _EXAMPLES = 3

@@ -1,14 +1,7 @@
-"""Where a scored corpus's files are, and how the tables made from it are written."""
+"""Where a scored corpus's files are."""
 
 from dataclasses import dataclass
 from pathlib import Path
-
-import polars as pl
-
-from ...data_contracts.table import Table
-
-# The steps' labels supply these on publishing.
-_LABELS = ("classifier_id", "classifier", "corpus")
 
 
 @dataclass(frozen=True)
@@ -17,8 +10,3 @@ class ScoredFolders:
     places: Path
     events: Path
     links: Path
-
-
-def write_table(rows: pl.DataFrame, table: Table, folder: Path) -> None:
-    schema = table.schema(without=_LABELS)
-    rows.select(schema.names()).cast(schema).write_parquet(folder / f"{table.name}.parquet")

@@ -13,8 +13,8 @@ from ...models.cast.windows import window_numbers
 from ...models.classifiers.saved import SEEN_FILE, SavedClassifier
 from ...models.tweets.gazetteer import unit_vectors
 from ...models.tweets.splits import text_hashes
-from ..storage.frames import read, scan
-from .files import CorpusFolders, positions_of, write_table
+from ..storage.frames import read, scan, write_table
+from .files import CorpusFolders, positions_of
 
 
 def measure_coverage(trained: Path, test_corpora: Sequence[Path], corpus: CorpusFolders, folder: Path) -> None:

@@ -10,8 +10,8 @@ from ...data_contracts.errors import InputError
 from ...data_contracts.tables.tweets import EVENTS
 from ...models.classifiers.corpus import Span
 from ...models.tweets.arguments import find_arguments
-from ..storage.frames import read
-from .files import SPAN, spanned_text, write_table
+from ..storage.frames import read, write_table
+from .files import SPAN, spanned_text
 from .triggers import StoredTagger, pattern_triggers
 
 # A tweet's candidate pairs grow with the square of its events.

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from ...data_contracts.table import Table
 from ...models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments
 from ..storage.frames import read
 
@@ -59,12 +58,6 @@ def read_corpus(folders: CorpusFolders) -> StoredCorpus:
     )
     numbered = [_row_numbers(links[end], events["event_id"]) for end in ("cause_event_id", "effect_event_id")]
     return StoredCorpus(tweets, events, place_names, np.stack(numbered), corpus)
-
-
-def write_table(rows: pl.DataFrame, table: Table, folder: Path) -> None:
-    """Writes the table's columns that `rows` has. The step's labels supply the others on publishing."""
-    schema = table.schema(without=tuple(c.name for c in table.columns if c.name not in rows.columns))
-    rows.select(schema.names()).cast(schema).write_parquet(folder / f"{table.name}.parquet")
 
 
 def positions_of(rows: pl.DataFrame) -> np.ndarray:

@@ -14,9 +14,9 @@ from ...models.tweets.places import Mention, locate, main_time_zone
 from ...models.tweets.times import find_times
 from ...models.tweets.triggers import storm_names
 from ..pretrained import Pretrained
-from ..storage.frames import read
+from ..storage.frames import read, write_table
 from ..storage.memo import WHOLE, Memo, Share, text_keys
-from .files import SPAN, positions_of, spanned_text, write_table
+from .files import SPAN, positions_of, spanned_text
 
 _SPANS = dict.fromkeys(SPAN, pl.Int64)
 # Positions are rounded to about a kilometre before their nearest town is looked up.

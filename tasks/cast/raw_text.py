@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from ...data_contracts.tables.classifiers import RAW_TEXT_SCORES
-from ..storage.frames import read
+from ..storage.frames import read, write_table
 from .embeddings import embed_corpus
 from .events import find_events
-from .files import SPAN, CorpusFolders, read_corpus, write_table
+from .files import SPAN, CorpusFolders, read_corpus
 from .planned import RawTextJob
 from .scoring import scored_pairs
 from .triggers import StoredTagger

@@ -16,8 +16,9 @@ from ...models.classifiers.corpus import are_links, candidates
 from ...models.classifiers.metrics import Scores, score
 from ...models.classifiers.saved import WEIGHTS_FILE, SavedClassifier
 from ..storage.fingerprint import file_fingerprint
+from ..storage.frames import write_table
 from ..storage.memo import CHUNK_ROWS, Memo, text_keys
-from .files import CorpusFolders, StoredCorpus, read_corpus, write_table
+from .files import CorpusFolders, StoredCorpus, read_corpus
 from .planned import SplitFile
 from .training import load_classifier
 

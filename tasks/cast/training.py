@@ -23,7 +23,8 @@ from ...models.tweets.splits import text_hashes
 from ..pretrained import Pretrained
 from ..progress import report_progress
 from ..storage.atomic import remove, replacing
-from .files import read_corpus, write_table
+from ..storage.frames import write_table
+from .files import read_corpus
 from .planned import TrainingJob
 
 
