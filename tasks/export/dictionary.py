@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...data_contracts.table import Column, Table
-from ...data_contracts.tables import cascades, evidence, graphs, labels, tweets, validity
+from ...data_contracts.tables import cascades, classifiers, evidence, graphs, labels, tweets, validity
 from ...data_contracts.tables.catalog import TABLES, VIEWS
 from ...data_contracts.tables.comparisons import COMPARISONS
 from ...data_contracts.tables.runs import RUNS
@@ -17,7 +17,8 @@ MARKER = "<!-- Generated from here on. -->\n"
 _SUBJECTS: dict[str, Sequence[Table]] = {
     "Graphs": (*graphs.TABLES, *graphs.VIEWS),
     "Validity": (*validity.TABLES, *validity.VIEWS),
-    "Tweets and classifiers": tweets.TABLES,
+    "Tweets": tweets.TABLES,
+    "Classifiers": classifiers.TABLES,
     "Test scores": (*evidence.TABLES, *evidence.VIEWS),
     "Cascades": (*cascades.TABLES, *cascades.VIEWS),
     "Labels": labels.TABLES,

@@ -156,15 +156,16 @@ def test_markup_in_a_cell_stays_text():
     )
 
 
-def test_a_classifier_is_copied_without_the_workspaces_records(export, workspace, tmp_path):
-    assert "has lost files" in export("classifier", "cast", "--to", "first", status=1)
-    for key in "ab":
-        with writing(workspace.lake.folder("training", key)) as folder:
-            (folder / "tagger").mkdir()
-            for name in ("weights.safetensors", "tagger/config.json", "classifiers.parquet"):
+def test_a_classifier_is_copied_with_its_tagger_and_without_the_workspaces_records(export, workspace, tmp_path):
+    def copied(target, *choice):
+        export("classifier", *choice, "--to", target)
+        return {path.name: path.read_text() for path in (tmp_path / target).iterdir()}
+
+    for stage, key in [("training", "a"), ("training", "b"), ("tagger", "a")]:
+        assert "has lost files" in export("classifier", "cast", "--to", "first", status=1)
+        with writing(workspace.lake.folder(stage, key)) as folder:
+            for name in (f"{stage}.safetensors", "classifiers.parquet"):
                 (folder / name).write_text(key)
-    for number, (choice, key) in enumerate([(["cast"], "a"), (["cast", "--seed", "3"], "b"), (["cast-2"], "b")]):
-        export("classifier", *choice, "--to", f"copy{number}")
-        files = (path for path in (tmp_path / f"copy{number}").rglob("*") if path.is_file())
-        assert {path.name: path.read_text() for path in files} == {"weights.safetensors": key, "config.json": key}
-    assert "exists already" in export("classifier", "cast", "--to", "copy0", status=2)
+    assert copied("first", "cast") == {"training.safetensors": "a", "tagger.safetensors": "a"}
+    assert copied("seed", "cast", "--seed", "3") == copied("id", "cast-2") == {"training.safetensors": "b"}
+    assert "exists already" in export("classifier", "cast", "--to", "first", status=2)

@@ -122,7 +122,10 @@ GRAPHS = {
 TWEETS = {
     "runs": rows("started_at settings", (at(0), json.dumps({"classifiers": {"cast": {"seeds": [7, 3]}}}))),
     "classifiers": rows(
-        "classifier_id seed folder", ("cast-2", 3, "training/b"), ("cast-1", 7, "training/a"), classifier="cast"
+        "classifier_id seed folder tagger_folder",
+        ("cast-2", 3, "training/b", None),
+        ("cast-1", 7, "training/a", "tagger/a"),
+        classifier="cast",
     ),
     "tweets": rows("tweet_id text", ("1", "Rain, then an outage"), ("2", "Flood shut the road"), corpus="storm"),
     "tweet_splits": rows("tweet_id split", ("1", "test"), ("2", "train"), classifier="cast", corpus="storm"),
