@@ -63,9 +63,9 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str)
     if form == "table":
         print_table(columns, rows)
     elif form == "csv":
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_csv_value, columns))
-        writer.writerows(map(_csv_value, row) for row in rows)
+        writer = csv.writer(sys.stdout)  # with other line ends, a lone \r in a value would go unquoted
+        writer.writerow(map(csv_value, columns))
+        writer.writerows(map(csv_value, row) for row in rows)
     else:
         _print_json(columns, rows)
 
@@ -90,7 +90,7 @@ def _cell(value: Any) -> str:
             return str(value)
 
 
-def _csv_value(value: Any) -> Any:
+def csv_value(value: Any) -> Any:
     if isinstance(value, list | dict):
         return _json(value)
     # A spreadsheet would run it; the apostrophe is the spreadsheets' own mark for text.

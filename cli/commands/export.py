@@ -13,7 +13,7 @@ from ...tasks.export.tables import table_query, write_parquet
 from ...tasks.export.targets import new_file
 from ...tasks.storage.workspace import Workspace
 from ...tasks.warehouse.query import streaming
-from ..terminal import _csv_value, say
+from ..terminal import csv_value, say
 
 
 def run(options: argparse.Namespace) -> int:
@@ -51,7 +51,7 @@ def _export_rows(workspace: Workspace, query: str, target: Path) -> None:
 def _write_csv(workspace: Workspace, query: str, path: Path) -> None:
     # Without a byte-order mark, Excel misreads every accent.
     with path.open("w", encoding="utf-8-sig", newline="") as file, streaming(workspace, query) as (columns, rows):
-        csv.writer(file).writerows(map(_csv_value, row) for row in chain([columns], rows))
+        csv.writer(file).writerows(map(csv_value, row) for row in chain([columns], rows))
 
 
 def _export_papers(workspace: Workspace, options: argparse.Namespace, target: Path | None) -> None:

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from datetime import datetime
 from importlib.resources import files
 
@@ -11,6 +12,10 @@ import pytest
 DATA = files("knockon.examples") / "data"
 
 
+def tokens_of(text):
+    return re.findall(r"\w+|[^\w\s]", text)
+
+
 def read_csv(name):
     with (DATA / name).open(encoding="utf-8", newline="") as file:
         return list(csv.DictReader(file))
@@ -18,7 +23,8 @@ def read_csv(name):
 
 @pytest.fixture(scope="module")
 def tweets():
-    return [json.loads(line) for line in (DATA / "tweets.jsonl").read_text(encoding="utf-8").splitlines()]
+    labelled = [DATA / "tweets.jsonl", *(files("knockon.examples") / "starter").iterdir()]
+    return [json.loads(line) for file in labelled for line in file.read_text(encoding="utf-8").splitlines()]
 
 
 def test_spans_match_their_triggers(tweets):
@@ -26,7 +32,7 @@ def test_spans_match_their_triggers(tweets):
         for event in tweet["events"]:
             start, end = event["span"]
             assert tweet["tweet_text"][start:end] == event["trigger"], tweet["tweet_id"]
-            assert set(event["trigger"].split()) <= set(tweet["tokens"]), tweet["tweet_id"]
+            assert set(tokens_of(event["trigger"])) <= set(tweet["tokens"]), tweet["tweet_id"]
 
 
 def test_links_join_two_events_of_their_tweet(tweets):
@@ -42,7 +48,7 @@ def test_links_join_two_events_of_their_tweet(tweets):
 def test_masks_mark_the_linked_triggers(tweets):
     for tweet in tweets:
         linked = {event_id for link in tweet["causal_relation"]["pairs"] for event_id in link.values()}
-        words = [word for event in tweet["events"] if event["id"] in linked for word in event["trigger"].split()]
+        words = [word for event in tweet["events"] if event["id"] in linked for word in tokens_of(event["trigger"])]
         marked = [token for token, role in zip(tweet["tokens"], tweet["mask"], strict=True) if role != "O"]
         assert marked == words, tweet["tweet_id"]
 
@@ -57,7 +63,7 @@ def test_ids_and_texts_are_distinct_across_labelled_and_raw_tweets(tweets):
     raw = read_csv("raw-tweets.csv")
     ids = {tweet["tweet_id"] for tweet in tweets} | {row["id"] for row in raw}
     texts = {tweet["tweet_text"].casefold() for tweet in tweets} | {row["text"].casefold() for row in raw}
-    assert (len(tweets), len(raw)) == (320, 60)
+    assert (len(tweets), len(raw)) == (1220, 60)
     assert len(ids) == len(texts) == len(tweets) + len(raw)
 
 
