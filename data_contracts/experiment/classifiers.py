@@ -50,7 +50,8 @@ KINDS: dict[ModelName, Kind] = {
     "cast": Kind((*_NO_GRAPH, "heads", "neighbours", "min_similarity", "radius_km"), {}, True, True),
     "cast_tuned": Kind(
         (*_TUNING, "hidden_size", "heads"),
-        {"learning_rate": 1e-4, "max_epochs": 5, "hidden_size": 128, "heads": 4, "frozen_layers": 4},
+        {"learning_rate": 1e-4, "max_epochs": 4, "hidden_size": 128, "heads": 4}
+        | {"encoder_layers": 10, "frozen_layers": 4},
     ),
     "no_graph": Kind(_NO_GRAPH, {}, True, True),
     "word_prior": Kind(()),

@@ -25,8 +25,8 @@ _WORD = re.compile(r"https?://\S+|pic\.twitter\.com/\S+|@\w+|(?P<word>\w+)")
 # A longer text is read in pieces.
 _WORDS_PER_PIECE = 80
 _OUTSIDE, _BEGINS, _CONTINUES, _PADDING = 0, 1, 2, -100
-_EPOCHS, _BATCH_SIZE, _TAGGING_BATCH_SIZE = 3, 16, 64
-_LEARNING_RATE, _HEAD_RATE = 2e-4, 3e-3
+_EPOCHS, _BATCH_SIZE, _TAGGING_BATCH_SIZE = 2, 16, 64
+_LEARNING_RATE, _HEAD_RATE = 3e-4, 3e-3
 
 
 @dataclass(frozen=True)
