@@ -41,6 +41,10 @@ class Workspace:
         return self.root / "runs"
 
     @property
+    def reports(self) -> Path:
+        return self.root / "reports"
+
+    @property
     def identities(self) -> Path:
         return self.root / "identities.json"
 
@@ -91,7 +95,7 @@ class Workspace:
 
     def _sweep(self) -> None:
         """Removes what killed runs left half-written."""
-        for folder in ("", "runs/", "runs/*/", "warehouse/", "lake/*/"):
+        for folder in ("", "runs/", "runs/*/", "warehouse/", "reports/", "lake/*/"):
             for partial in self.root.glob(f"{folder}{PARTIAL_PREFIX}*"):
                 remove(partial)
 

@@ -1,0 +1,124 @@
+// Elements are built from nodes and never from markup, so no text can become any.
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter((child) => child || child === 0));
+  return element;
+}
+
+const html = (tag, attributes = {}, ...children) => filled(document.createElement(tag), attributes, children);
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const figure = (number) => number.toLocaleString("en");
+const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+const distinct = (values) => [...new Set(values)];
+const keyOf = (...parts) => JSON.stringify(parts);
+const linkWords = (link) => `${link.cause} → ${link.effect}`;
+const linkLabel = (link) =>
+  html("span", {}, html("bdi", {}, link.cause), html("span", { class: "arrow" }, " → "), html("bdi", {}, link.effect));
+
+function grouped(items, key) {
+  const groups = new Map();
+  for (const item of items) {
+    const name = key(item);
+    if (groups.has(name)) groups.get(name).push(item);
+    else groups.set(name, [item]);
+  }
+  return groups;
+}
+
+// Keeps the choice where it is still on offer.
+function offer(select, labels) {
+  const chosen = select.value;
+  fill(select, labels.map((label) => new Option(label, label)));
+  if (labels.includes(chosen)) select.value = chosen;
+}
+
+function unpackText(name) {
+  const encoded = atob(document.getElementById(`block-${name}`).textContent);
+  const bytes = new Uint8Array(encoded.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = encoded.charCodeAt(i);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).text();
+}
+
+const unpack = async (name) => JSON.parse(await unpackText(name));
+
+const libraries = new Map();
+
+// The page's policy lets these run by their hashes.
+function useLibrary(name) {
+  if (!libraries.has(name)) {
+    libraries.set(name, unpackText(name).then((script) => document.head.append(html("script", {}, script))));
+  }
+  return libraries.get(name);
+}
+
+// Makes many items one stop for the Tab key, within which the arrow keys move.
+function roveAmong(container, selector) {
+  const items = () => [...container.querySelectorAll(selector)];
+  container.addEventListener("focusin", ({ target }) => {
+    if (target.matches(selector)) for (const item of items()) item.tabIndex = item === target ? 0 : -1;
+  });
+  container.addEventListener("keydown", (event) => {
+    const all = items();
+    const at = all.indexOf(event.target);
+    const moves = { ArrowDown: at + 1, ArrowRight: at + 1, ArrowUp: at - 1, ArrowLeft: at - 1, Home: 0, End: all.length - 1 };
+    if (at < 0 || !(event.key in moves)) return;
+    event.preventDefault();
+    all[moves[event.key]]?.focus();
+  });
+}
+
+const MOST_LISTED = 300;
+
+// A search box over a list. `words` gives an item's text to search, and `row` its contents.
+class Finder {
+  constructor(root, { noun, words, row, onPick }) {
+    Object.assign(this, { noun, words, row, onPick });
+    this.input = root.querySelector("input");
+    this.found = root.querySelector(".found");
+    this.list = root.querySelector(".choices");
+    roveAmong(this.list, "button");
+    this.input.addEventListener("input", () => this.search());
+    this.input.addEventListener("keydown", (event) => {
+      if (event.key === "Enter") this.list.querySelector("button")?.click();
+      if (event.key !== "ArrowDown") return;
+      event.preventDefault();
+      this.list.querySelector("button")?.focus();
+    });
+  }
+
+  hold(items, remark) {
+    Object.assign(this, { items, remark });
+    this.search();
+  }
+
+  search() {
+    const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+    const wanted = folded(this.input.value).split(/[\s→]+/).filter(Boolean);
+    const hits = this.items.filter((item) => wanted.every((word) => folded(this.words(item)).includes(word)));
+    this.buttons = new Map(
+      hits.slice(0, MOST_LISTED).map((item, place) => {
+        const attributes = { type: "button", tabindex: place ? -1 : 0, click: () => this.onPick(item) };
+        return [item, html("button", attributes, this.row(item))];
+      }),
+    );
+    fill(this.list, [...this.buttons.values()].map((button) => html("li", {}, button)));
+    const more = hits.length > MOST_LISTED ? `; the first ${MOST_LISTED} are listed` : "";
+    this.found.textContent = (wanted.length ? `${counted(hits.length, this.noun)} found` : this.remark) + more;
+    this.mark(this.current);
+  }
+
+  mark(current) {
+    this.current = current;
+    for (const [item, button] of this.buttons) button.setAttribute("aria-current", item === current);
+  }
+}
