@@ -65,8 +65,8 @@ class Study:
         return [ingest, *labelling_steps(corpus, spec, ingest, experiment, self.workspace, self.identities)]
 
     def run(self, steps, run_id="run-1", **budget):
-        with within(RunContext(run_id, BudgetSpec(**budget))):
-            for step in steps:
+        for step in steps:
+            with within(RunContext(run_id, BudgetSpec(**budget), step.gpus)):
                 make(step.folder, pickle.loads(pickle.dumps(step.work)))
         return steps
 

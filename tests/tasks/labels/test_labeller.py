@@ -14,6 +14,7 @@ from knockon.tasks.prune import prune
 from knockon.tasks.storage.frames import read
 from knockon.tasks.storage.records import RunRecord, now, write_record
 from knockon.tasks.warehouse.statements import sql_files
+from tests.fakes import vllm_stand_in
 from tests.fakes.llm_server import Fault
 
 ALL = {"model": "llm", "tweets": 1000}
@@ -118,6 +119,17 @@ def test_steps_side_by_side_share_a_budget_and_the_next_run_goes_on(study):
     study.run([*plans[0], *plans[1]], "run-2", calls=5)
     store = CallStore(study.workspace.calls)
     assert [spent_by(store, run_id)[0] for run_id in ("run-1", "run-2")] == [5, 3]
+
+
+def test_vllm_is_started_on_the_steps_gpus(study, monkeypatch):
+    monkeypatch.setenv("KNOCKON_VLLM", str(vllm_stand_in.install(study.folder)))
+    monkeypatch.setenv("STAND_IN_RECORD", str(study.folder / "starts"))
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,5,6")
+    study.models["llm"] = {"name": "org/tiny", "revision": "c0" * 20, "serve": "vllm", "gpus": 2}
+    study.write_tweets(many(2))
+    _, asking, _ = study.run(study.plan(labeller=ALL))
+    assert read(asking.folder, "label_requests")["call_id"].count() == 2
+    assert [start["CUDA_VISIBLE_DEVICES"] for start in vllm_stand_in.starts(study.folder / "starts")] == ["4,5"]
 
 
 def test_a_call_that_two_corpora_share_is_published_once(study):
