@@ -34,9 +34,10 @@ class DaPrompt(SequenceModel):
         assert encoder is not None
         self.encoder = TunableEncoder(encoder, settings.encoder_layers, settings.frozen_layers)
         self.tokenizer = self.encoder.tokenizer
-        mask, self._unknown = self.tokenizer.mask_token_id, self.tokenizer.unk_token_id
-        if mask is None or self._unknown is None:
+        mask, unknown = self.tokenizer.mask_token_id, self.tokenizer.unk_token_id
+        if not isinstance(mask, int) or not isinstance(unknown, int):
             raise ValueError("daprompt needs a mask token and an unknown token, and its tokenizer lacks one.")
+        self._unknown = unknown
         self._prompt = np.array([mask, *self.tokenizer.encode(_ASSERTION, add_special_tokens=False), mask])
         width = self.encoder.width
         self.markers = nn.Parameter(_MARKER_SPREAD * torch.randn(_MARKERS, width))
@@ -49,7 +50,7 @@ class DaPrompt(SequenceModel):
         """Its spans are the four markers and the two masks."""
         edges = np.concatenate([np.flatnonzero(members)[[0, -1]] + (0, 1) for members in tweet.members]).clip(min=1)
         # Where two triggers touch, the first is closed before the second is opened.
-        order = np.lexsort(([1, 0, 1, 0], edges))
+        order = np.lexsort(np.array([[1, 0, 1, 0], edges]))
         markers = edges + np.argsort(order)
         marked = np.insert(tweet.ids, edges, self._unknown)
         ids = np.concatenate([marked, self._prompt, tweet.ids[-1:]])
