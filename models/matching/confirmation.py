@@ -14,6 +14,8 @@ Vectors = Mapping[str, np.ndarray]
 
 # Below this cosine, two words are as often alternatives (systolic, diastolic) as synonyms (liver, hepatic).
 SYNONYMS_FROM = 0.8
+# For words with one root that a stemmer keeps apart: acidity, acidification.
+COGNATES_FROM = 0.7
 
 
 class Likeness(NamedTuple):
@@ -37,7 +39,7 @@ class Scorer:
 
 
 # As fitted by benchmarks/matching.py.
-SCORER = Scorer((6.58, -2.48, -1.44), -2.42, 0.78)
+SCORER = Scorer((6.52, -1.3, -1.13), -2.98, 0.79)
 
 
 def may_be_one(event: Variable, reference: Variable) -> bool:
@@ -80,4 +82,4 @@ def _are_synonyms(word: str, other: str, vectors: Vectors) -> bool:
         return True
     if Postfix.similarity(word, other) >= 5:
         return False
-    return float(vectors[word] @ vectors[other]) >= SYNONYMS_FROM
+    return float(vectors[word] @ vectors[other]) >= (COGNATES_FROM if word[:5] == other[:5] else SYNONYMS_FROM)

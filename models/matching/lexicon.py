@@ -10,6 +10,7 @@ def _by_member(groups: dict[str, str]) -> dict[str, str]:
 
 
 PHRASES = {
+    r"\blarge[- ]scale\b": "extensive",
     r"\bcarbon(?= emission)": "co2",
     r"\b(slow|cut|fall|drop|cool)(\w*) down\b": r"\1\2",
 }
@@ -121,7 +122,8 @@ EMPTY = _words(
     "a an the its their our s is are be being been was were has have very more most much some such significant "
     "significantly substantial considerable major overall total net average mean rapid rapidly gradual potential "
     "eventual eventually ultimately further amount amounts quantity number rate rates size extent degree scale "
-    "event events occurrence occurrences occur occurs occurring happens conditions activities patterns"
+    "severe prolonged persistent sustained widespread extensive "
+    "event events occurrence occurrences occur occurs occurring happens conditions activities patterns practices"
 )
 # "Contributes to flooding", as a step of a chain, is flooding.
 LEAD_INS = _words(

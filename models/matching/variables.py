@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import dropwhile
+from itertools import dropwhile, takewhile
 
 import snowballstemmer
 
@@ -103,9 +103,12 @@ def _is_term(word: str) -> bool:
 
 
 def _variable(words: list[str], marks: frozenset[str]) -> Variable:
-    aspects = frozenset(lexicon.ASPECTS[word] for word in words if word in lexicon.ASPECTS)
+    # In "waste from production", production is a source, and not what is measured.
+    first_phrase = takewhile(lambda word: word == "and" or word not in lexicon.NEW_PHRASE, words)
+    measured = {word for word in first_phrase if word in lexicon.ASPECTS}
+    aspects = frozenset(lexicon.ASPECTS[word] for word in measured)
     named = [word for word in words if word not in lexicon.PREPOSITIONS]
-    terms = [word for word in named if word not in lexicon.ASPECTS] or named
+    terms = [word for word in named if word not in measured] or named
     head = None
     for word in words:
         if head and word in lexicon.PREPOSITIONS:
