@@ -69,13 +69,14 @@ class Split:
         return np.concatenate([self.is_causal[example] for example in batch])
 
     @torch.no_grad()
-    def judged(self, model: PairModel[Any]) -> tuple[np.ndarray, torch.Tensor]:
+    def judged(self, model: PairModel[Any]) -> tuple[torch.Tensor, torch.Tensor]:
         """The labels of the split's own pairs, and the model's logits."""
         model.eval()
         batches = list(model.batches(self.is_causal))
         examples = [example for batch in batches for example in batch]
         counted = np.concatenate([self.counted[example] for example in examples])
-        return self.labels(examples)[counted], torch.cat([model(batch).float().cpu() for batch in batches])[counted]
+        logits = torch.cat([model(batch).float().cpu() for batch in batches])
+        return torch.from_numpy(self.labels(examples)[counted]), logits[counted]
 
 
 def train(
@@ -105,11 +106,13 @@ def train(
             descent.run_epoch(on_progress)
             on_epoch(descent.checkpoint())
         model.restore(descent.best)
-        curve = descent.curve
+        curve, (truth, logits) = descent.curve, descent.best_judged
+    else:
+        truth, logits = validation.judged(model)
 
-    truth, logits = validation.judged(model)
-    calibration = Calibration.fit(truth, logits.numpy())
-    classifier = Classifier(model, calibration, best_threshold(truth, calibration.probabilities(logits.numpy())))
+    calibration = Calibration.fit(truth.numpy(), logits.numpy())
+    threshold = best_threshold(truth.numpy(), calibration.probabilities(logits.numpy()))
+    classifier = Classifier(model, calibration, threshold)
     return Training(classifier, tuple(curve), _best_epoch(curve), pairs=int(counts.sum()), links=int(counts[1]))
 
 
@@ -126,6 +129,8 @@ class Descent:
     steps: int = 0
     curve: list[Epoch] = field(default_factory=list)
     best: Tensors = field(default_factory=dict)
+    # The validation pairs' labels, and their logits under the best weights.
+    best_judged: Sequence[torch.Tensor] = ()
 
     def __post_init__(self) -> None:
         self._rates = [group["lr"] for group in self.optimizer.param_groups]
@@ -145,17 +150,21 @@ class Descent:
             truth, logits = self.validation.judged(self.model)
             if not logits.isfinite().all():
                 raise InputError(f"Training diverged in epoch {number}. Lower the classifier's learning_rate.")
-            loss = self.model.logit_losses(logits, torch.from_numpy(truth), self.class_weights).mean().item()
-            ranking = (float(metric(truth, logits.numpy())) for metric in (roc_auc_score, average_precision_score))
+            loss = self.model.logit_losses(logits, truth, self.class_weights).mean().item()
+            ranking = (
+                float(metric(truth.numpy(), logits.numpy())) for metric in (roc_auc_score, average_precision_score)
+            )
             self.curve.append(Epoch(number, training_loss, loss, *ranking))
             if _best_epoch(self.curve) == number:
                 self.best = {name: value.clone() for name, value in self.model.learned().items()}
+                self.best_judged = (truth, logits)
 
     def checkpoint(self) -> Checkpoint:
         return {
             "weights": self.model.learned(),
             "average": self._average,
             "best": self.best,
+            "best_judged": self.best_judged,
             "optimizer": self.optimizer.state_dict(),
             "steps": self.steps,
             "curve": [asdict(epoch) for epoch in self.curve],
@@ -165,7 +174,7 @@ class Descent:
         self.model.restore(checkpoint["weights"])
         self.optimizer.load_state_dict(checkpoint["optimizer"])
         self._average = [value.to(self.model.device) for value in checkpoint["average"]]
-        self.best, self.steps = checkpoint["best"], checkpoint["steps"]
+        self.best, self.best_judged, self.steps = checkpoint["best"], checkpoint["best_judged"], checkpoint["steps"]
         self.curve = [Epoch(**epoch) for epoch in checkpoint["curve"]]
 
     def _descend(self, on_progress: Callable[[float, int], None]) -> float:
