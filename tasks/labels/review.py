@@ -89,7 +89,7 @@ def _write_workbook(path: Path, rows: Sequence[Row]) -> None:
         for index, row in enumerate(rows):
             shaded ^= index > 0 and row["tweet_id"] != rows[index - 1]["tweet_id"]
             for column, value in enumerate(row.values()):
-                if isinstance(value, float):
+                if not isinstance(value, str):
                     sheet.write_number(index + 1, column, value, numbers[shaded])
                 elif value:
                     sheet.write_string(index + 1, column, _not_markup(value), texts[shaded])
