@@ -29,7 +29,8 @@ def verdict_of(finding: Finding) -> str:
 
 def evidence_tree(finding: Finding, prefix: str = "") -> Tree:
     style = {True: "green", False: "red", None: "yellow"}[finding.is_valid]
-    tree = Tree(plain(f"{prefix}{finding.cause} → {finding.effect}  ", "bold") + plain(verdict_of(finding), style))
+    link = plain(f"{prefix}{finding.cause} → {finding.effect}  ", "bold")
+    tree = Tree(link + plain(verdict_of(finding), style) + plain(f"  ({finding.matcher})", "dim"))
     for path in finding.paths:
         branch = tree.add(plain(_heading(finding, path)))
         for statements in path.steps:

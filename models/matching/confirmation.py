@@ -39,7 +39,7 @@ class Scorer:
 
 
 # As fitted by benchmarks/matching.py.
-SCORER = Scorer((6.52, -1.3, -1.13), -2.98, 0.79)
+SCORER = Scorer((6.47, -1.31, -1.14), -2.92, 0.79)
 
 
 def may_be_one(event: Variable, reference: Variable) -> bool:

@@ -106,6 +106,7 @@ ASPECTS = _by_member(
         "emissions": "emissions",
         "use": "use",
         "production": "production",
+        "activity": "activity, activities",
         "frequency": "frequency, frequent, likelihood, probability, incidence, prevalence",
         "intensity": "intensity, severity, magnitude",
     }
@@ -123,7 +124,8 @@ EMPTY = _words(
     "significantly substantial considerable major overall total net average mean rapid rapidly gradual potential "
     "eventual eventually ultimately further amount amounts quantity number rate rates size extent degree scale "
     "severe prolonged persistent sustained widespread extensive "
-    "event events occurrence occurrences occur occurs occurring happens conditions activities patterns practices"
+    "event events occurrence occurrences occur occurs occurring happens condition conditions pattern patterns "
+    "practice practices quantities numbers sizes"
 )
 # "Contributes to flooding", as a step of a chain, is flooding.
 LEAD_INS = _words(

@@ -47,7 +47,7 @@ def test_two_models_and_two_runs(project):
     assert project.sql("SELECT DISTINCT model FROM changed_edges WHERE change != 'kept'") == [("long",)]
     assert project.sql(flips.format("changed_verdicts WHERE model = 'short'")) == [
         ("graph", "valid", "invalid", 1),
-        ("link", "valid", "invalid", 1),
+        ("link", "supported", "reversed", 1),
     ]
     by_number = project.knockon("compare", 1, 2).out
     assert "more than the model differs: reference" in by_number
@@ -56,7 +56,7 @@ def test_two_models_and_two_runs(project):
     assert "Did you mean 'short'?" in project.knockon("compare", "shrot", "long").err
 
     explained = project.knockon("explain", "Drought", "food prices", "--model", "short").out
-    assert explained.startswith("drought\n└── damage  (invalid in r)\n    └── food prices\n")
+    assert explained.startswith("drought\n└── damage  (reversed in r)\n    └── food prices\n")
 
 
 def test_the_interval_agrees_with_scipy_and_seed_noise_stands_beside_it(project, llm):
