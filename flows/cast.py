@@ -14,5 +14,5 @@ def cast(plan: Plan, run: Run, workers: Dispatcher) -> None:
     for activity, group in groupby(plan.tweets.steps, key=lambda step: ACTIVITIES[step.stage]):
         steps = list(group)
         workers.run_steps(activity, steps)
-        if any(SOURCE_ROWS.name in step.tables and step.needs for step in steps):  # corrections and bridges
+        if any(SOURCE_ROWS.name in step.tables and step.needs for step in steps):  # corrections
             run.check_sources(plan)

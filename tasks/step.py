@@ -32,7 +32,7 @@ class Step:
     labels: Mapping[str, str] = field(default_factory=dict)
     # Runs alone on its machine with every core, or on a GPU worker where there is one.
     uses_model: bool = False
-    # About how many LLM calls it makes where none is stored, for `knockon plan`.
+    # The LLM calls that it makes if none is stored, for `knockon plan`.
     calls: int = 0
     # The GPUs that it starts vLLM on.
     gpus: int = 0

@@ -69,7 +69,7 @@ SETUPS = Table(
 
 LLM_CALLS = Table(
     "llm_calls",
-    "One row per request behind the experiment's graphs, whichever run made it.",
+    "One row per request behind the experiment's graphs, labels and bridged pairs, whichever run made it.",
     key=("call_id",),
     columns=(
         CALL_ID,
@@ -196,11 +196,11 @@ STRUCTURE_SUMMARY = Table(
 
 TOKEN_USE = Table(
     "token_use",
-    "One row per model and method: the calls behind its graphs, each counted once however many share it.",
+    "One row per model and method: the calls behind its results, each counted once however many share it.",
     key=("model", "method"),
     columns=(
         replace(MODEL, comment="The model that answered."),
-        METHOD,
+        Column("method", "text", "The way of building graphs, or labelling, or bridge."),
         Column("calls", "integer", "Distinct calls."),
         Column("new_calls", "integer", "Those that the publishing run paid for."),
         Column("prompt_tokens", "integer", "Tokens in.", nullable=True),

@@ -1,8 +1,12 @@
 -- One row per model and method. A call that several set-ups share counts once.
 WITH calls_by_method AS (
-    SELECT DISTINCT experiment, run_id, method, call_id
+    SELECT experiment, run_id, method, call_id
     FROM graph_calls
     JOIN setups USING (experiment, run_id, setup_id)
+    UNION
+    SELECT experiment, run_id, 'labelling', call_id FROM label_requests
+    UNION
+    SELECT experiment, run_id, 'bridge', call_id FROM cascade_pairs
 )
 
 SELECT

@@ -37,6 +37,7 @@ def bridge_step(
         needs=(cascades,),
         tables=(PAIRS.name, *INPUT_TABLES, CASCADE_PAIRS.name),
         labels={"source": f"pairs.{name}", "dataset": name, "corpus": spec.cascades, "model": spec.model},
+        calls=spec.limit,
         uses_model=model.spec.kind == "embedded",
         gpus=model.spec.gpus if model.spec.kind == "vllm" else 0,
     )

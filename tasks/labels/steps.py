@@ -60,6 +60,7 @@ def _labeller(
         work=deferred("labels.labeller.label_sample", model, CallStore(workspace.calls), spec.tweets, ingest.folder),
         needs=(ingest,),
         tables=(LABEL_REQUESTS.name, LABELLERS.name),
+        calls=spec.tweets,
         uses_model=model.spec.kind == "embedded",
         gpus=model.spec.gpus if model.spec.kind == "vllm" else 0,
     )

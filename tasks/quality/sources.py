@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...data_contracts.experiment.experiment import Experiment
 from ...data_contracts.experiment.section import Source
+from ...data_contracts.tables.labels import CASCADE_PAIRS
 from ...data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ..step import Step
 from ..storage.frames import scan
@@ -17,10 +18,11 @@ def check_sources(experiment: Experiment, steps: list[Step]) -> Iterator[Check]:
         for name, source in getattr(experiment, kind).items()
         if isinstance(source, Source)
     }
-    for step in steps:
+    # A bridge reads no file of the user's, and warns for itself where it finds too few pairs.
+    for step in (step for step in steps if step.stage != CASCADE_PAIRS.name):
         name = step.labels["source"]
-        # Recorded chains, corrections and bridges have no such keys, and keep the default limits.
-        limits = sections.get(name) or Source.model_construct(path=())
+        # Corrections have their corpus's limits. Recorded chains have no section, and keep the default ones.
+        limits = sections.get(name) or sections.get(name.removesuffix(".corrections")) or Source.model_construct(path=())
         read, rejected = scan(step.folder, SOURCE_ROWS.name).select("rows_read", "rejected").collect().row(0)
         too_many = rejected > limits.max_rejected_rows and rejected > limits.max_rejected_share * read
         success = not (too_many or rejected == read)
