@@ -83,7 +83,10 @@ function faceToFace(points, tail, head, direction) {
     const place = node[across] + room * Math.tanh((toward[across] - node[across]) / 250);
     return [node[along] + (side * node[length]) / 2, gap[along]].map((at) => ({ [along]: at, [across]: place }));
   };
-  const bends = points.length > 3 ? points.slice(1, -1) : [];
+  // A long link changes lanes in the gaps, and runs straight past the layers between its ends.
+  const lane = points.slice(2, -2);
+  const inGap = (gap, next) => ({ ...next, [along]: gap[along] });
+  const bends = lane.length ? [inGap(points[1], lane[0]), ...lane, inGap(points.at(-2), lane.at(-1))] : [];
   return [
     ...port(tail, 1, bends[0] ?? head, points[1]),
     ...bends,
