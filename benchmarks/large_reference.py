@@ -18,19 +18,22 @@ import tomli_w
 
 from benchmarks.harness import timed
 
-QUALITIES = "price supply quality diversity storage waste transport demand contamination spoilage".split()
+QUALITIES = "price supply quality diversity storage waste transport demand contamination spoilage"
 THINGS = (
     "wheat rice timber steel cotton milk fish copper coffee cement sugar rubber paper glass wool salt tea oil cocoa "
     "leather barley maize beef poultry nickel zinc silk honey olive cheese coal sand plastic fertilizer medicine "
     "tobacco wine fruit water fuel"
-).split()
+)
 PAIRS, CHAINS = 200, 10
 
 
 def write_inputs(folder, edge_count):
     draw = random.Random(0)
     regions = (f"region {number}" for number in range(edge_count // 1000))
-    events = [f"{thing} {quality} in {region}" for region, thing, quality in product(regions, THINGS, QUALITIES)]
+    events = [
+        f"{thing} {quality} in {region}"
+        for region, thing, quality in product(regions, THINGS.split(), QUALITIES.split())
+    ]
     edges = set()
     while len(edges) < edge_count:
         edges.add(tuple(draw.sample(events, 2)))

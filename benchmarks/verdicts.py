@@ -35,9 +35,8 @@ def main():
         print(f"  effects shuffled: {rates(judged(shuffled(links), matcher))}")
         matched = [finding for finding in stated if finding.reason != "unmatched"]
         print(f"  matched links: {rates(matched)}")
-        print(
-            f"  effects shuffled among those: {rates(judged(shuffled([(f.cause, f.effect) for f in matched]), matcher))}"
-        )
+        among_matched = shuffled([(finding.cause, finding.effect) for finding in matched])
+        print(f"  effects shuffled among those: {rates(judged(among_matched, matcher))}")
         turned = judged([(f.effect, f.cause) for f in stated if f.verdict in ("supported", "valid")], matcher)
         print(f"  supported links, reversed: {dict(Counter(finding.verdict for finding in turned))}")
         if matcher == "semantic":

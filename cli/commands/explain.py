@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...data_contracts.errors import InputError, KnockonError
 from ...data_contracts.experiment.experiment import Experiment, suggestion
-from ...data_contracts.experiment.graphs import GraphsSpec
+from ...data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ...data_contracts.experiment.models import ModelSpec
 from ...flows.environment import set_library_defaults
 from ...flows.watcher import warnings_to
@@ -51,10 +51,10 @@ def run(options: argparse.Namespace) -> int:
     pair, stated = (options.cause, options.effect), [(e.cause, e.effect) for e in graph.edges if e.origin == "model"]
     checked: list[Finding] = []
     if experiment and experiment.reference:
-        named = [matcher for section in experiment.graphs for matcher in section.chosen_matchers]
-        matchers = sorted(set(named)) if experiment.graphs else spec.chosen_matchers
+        sections = experiment.graphs or [spec]
+        matchers: set[Matcher] = {matcher for section in sections for matcher in section.chosen_matchers}
         with listening(warnings_to(ProgressDisplay())):
-            checked = check_links([pair, *stated], experiment.reference, matchers, workspace)
+            checked = check_links([pair, *stated], experiment.reference, sorted(matchers), workspace)
     of_links = [finding for finding in checked if (finding.cause, finding.effect) in stated]
     _show(links, of_links, f"{', '.join(models)}, {spec.method}, {spec.mode}")
     _show_evidence([finding for finding in checked if (finding.cause, finding.effect) == pair], of_links)

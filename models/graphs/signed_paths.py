@@ -42,7 +42,9 @@ class SignedReference:
         self.events = tuple(sorted({event for edge in self._signs for event in edge}))
         self._number = {event: number for number, event in enumerate(self.events)}
         size = len(self.events)
-        numbered = [(self._number[c], self._number[e], sign) for (c, e), sign in self._signs.items() if c != e]
+        numbered: list[tuple[int, int, Sign]] = [
+            (self._number[c], self._number[e], sign) for (c, e), sign in self._signs.items() if c != e
+        ]
         self._plain = _adjacency(((cause, effect) for cause, effect, _ in numbered), size)
         self._layered = _adjacency(
             (

@@ -62,8 +62,10 @@ def _signed_verdict(
     if not evidence:
         return Judgement("not_verifiable", "no_path")
     deciding = forward or backward
-    if doubt := next((path.doubt for path in deciding if path.doubt), "conflicting" if len(deciding) > 1 else None):
-        return Judgement("not_verifiable", doubt, evidence)
+    if doubtful := [path for path in deciding if path.doubt]:
+        return Judgement("not_verifiable", doubtful[0].doubt, evidence)
+    if len(deciding) > 1:
+        return Judgement("not_verifiable", "conflicting", evidence)
     if not forward:
         return Judgement("reversed", None, evidence)
     if not forward[0].sign_agrees:

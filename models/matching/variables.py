@@ -70,7 +70,7 @@ def _words(text: str) -> list[str]:
     folded = unicodedata.normalize("NFKC", text).casefold().replace("’", "'").replace("_", " ")
     for phrase, replacement in lexicon.PHRASES.items():
         folded = re.sub(phrase, replacement, folded)
-    words = [long for word in _WORD.findall(folded) for long in lexicon.LONG_FORMS.get(word, word).split()]
+    words = _spelled_out(_WORD.findall(folded))
     return list(dropwhile(lexicon.LEAD_INS.__contains__, words)) or words
 
 
@@ -78,8 +78,11 @@ def _parts(word: str) -> list[str]:
     parts = _HYPHEN.split(word) if word[0].isalnum() else [word]
     if len(parts) == 1:
         return parts
-    long_forms = (long for part in parts for long in lexicon.LONG_FORMS.get(part, part).split())
-    return [lexicon.SYNONYMS.get(part, part) for part in long_forms]
+    return [lexicon.SYNONYMS.get(part, part) for part in _spelled_out(parts)]
+
+
+def _spelled_out(words: list[str]) -> list[str]:
+    return [long for word in words for long in lexicon.LONG_FORMS.get(word, word).split()]
 
 
 @lru_cache(maxsize=1 << 16)

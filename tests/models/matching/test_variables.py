@@ -33,7 +33,7 @@ def test_variable_and_direction(text, variable, sign):
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(
     st.text("aB1₂-−_(). é’<", max_size=30)
-    | st.lists(st.sampled_from("less of in - loss up no (ab) a b to".split())).map(" ".join)
+    | st.lists(st.sampled_from(["less", "of", "in", "-", "loss", "up", "no", "(ab)", "a", "b", "to"])).map(" ".join)
 )
 def test_any_text_can_be_read(text):
     assert read_event(Abbreviations([text.lower()]).spell_out(text)).sign in (1, -1)
