@@ -1,7 +1,7 @@
 -- One row per tested corpus, metric and ablation of the experiment $1: its score less the full model's.
 SELECT corpus AS subject, metric AS measure,
     'without ' || replace(variant[4:], '_', ' and ') AS name,
-    classifier || ' less ' || versus AS detail,
+    classifier || ' against ' || versus AS detail,
     difference AS estimate, low, high,
     CASE WHEN excludes_zero THEN 'differs from zero' ELSE 'may be zero' END AS basis
 FROM score_differences

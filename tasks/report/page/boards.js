@@ -33,7 +33,9 @@ function boardTable(rows, isDifference) {
   const digits = Math.max(...values) >= 2 ? 2 : 3;
   const signDisplay = isDifference ? "exceptZero" : "auto";
   const number = (value) =>
-    value.toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay }).replace("-", "−");
+    value
+      .toLocaleString("en", { minimumFractionDigits: digits, maximumFractionDigits: digits, signDisplay })
+      .replace("-", "−");
   const track = (...marks) => html("div", { class: "track", "aria-hidden": true }, marks);
   const heading = (kind, ...words) => html("th", { scope: "col", class: kind }, words);
   const line = (row) =>
@@ -46,7 +48,8 @@ function boardTable(rows, isDifference) {
         { class: "plot" },
         track(
           ticks.map((tick) => placed(isDifference && tick === 0 ? "gridline zero" : "gridline", tick)),
-          row.low !== null && html("span", { class: "interval", style: `left:${share(row.low)}%;right:${100 - share(row.high)}%` }),
+          row.low !== null &&
+            html("span", { class: "interval", style: `left:${share(row.low)}%;right:${100 - share(row.high)}%` }),
           placed("estimate", row.estimate),
         ),
       ),

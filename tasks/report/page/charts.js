@@ -35,11 +35,17 @@ function plot(card, traces, { xaxis, yaxis, ...layout }, config = {}) {
   );
 }
 
+const zoomButtons = (...more) => ({
+  displayModeBar: true,
+  displaylogo: false,
+  modeBarButtons: [["zoomIn2d", "zoomOut2d", ...more, "resetScale2d"]],
+});
 const axisTitle = (text) => ({ title: { text, standoff: 8 } });
 
 async function drawCurves(root) {
   const [curves] = await Promise.all([unpack("curves"), useLibrary("plotly")]);
-  const nameOf = ({ classifier, variant }) => (variant === "full" ? classifier : `${classifier} (${variant.replaceAll("_", " ")})`);
+  const nameOf = ({ classifier, variant }) =>
+    variant === "full" || classifier.includes(variant) ? classifier : `${classifier} (${variant})`;
   const styles = new Map(
     distinct(curves.map(nameOf)).map((name, i) => [
       name,
@@ -70,7 +76,15 @@ async function drawCurves(root) {
         const own = curves.filter((curve) => curve.chart === chart && (curve.corpus ?? corpus.value) === corpus.value);
         const unit = across === "Epoch" ? {} : { range: [-0.02, 1.02] };
         const epochs = across === "Epoch" && own.every((curve) => curve.x.length < 10) ? { dtick: 1 } : {};
-        const diagonal = { type: "line", x0: 0, y0: 0, x1: 1, y1: 1, layer: "below", line: { color: "#c9cbc9", width: 1 } };
+        const diagonal = {
+          type: "line",
+          x0: 0,
+          y0: 0,
+          x1: 1,
+          y1: 1,
+          layer: "below",
+          line: { color: "#c9cbc9", width: 1 },
+        };
         return plot(root.querySelector(`[data-chart=${chart}]`), own.map(trace), {
           xaxis: { ...axisTitle(across), ...unit, ...epochs },
           yaxis: { ...axisTitle(up), ...unit },
@@ -83,8 +97,18 @@ async function drawCurves(root) {
       currentTarget.setAttribute("aria-pressed", (style.isOn = !style.isOn));
       draw();
     };
-    const sample = svg("path", { d: "M0 5H28", stroke: style.color, "stroke-width": 2.5, "stroke-dasharray": style.dash || "none" });
-    return html("button", { type: "button", "aria-pressed": style.isOn, click }, svg("svg", { width: 28, height: 10 }, sample), name);
+    const sample = svg("path", {
+      d: "M0 5H28",
+      stroke: style.color,
+      "stroke-width": 2.5,
+      "stroke-dasharray": style.dash || "none",
+    });
+    return html(
+      "button",
+      { type: "button", "aria-pressed": style.isOn, click },
+      svg("svg", { width: 28, height: 10 }, sample),
+      name,
+    );
   });
   fill(root.querySelector(".series"), toggles);
   corpus.addEventListener("change", draw);

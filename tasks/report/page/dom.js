@@ -38,7 +38,10 @@ function grouped(items, key) {
 // Keeps the choice where it is still on offer.
 function offer(select, labels) {
   const chosen = select.value;
-  fill(select, labels.map((label) => new Option(label, label)));
+  fill(
+    select,
+    labels.map((label) => new Option(label, label)),
+  );
   if (labels.includes(chosen)) select.value = chosen;
 }
 
@@ -56,7 +59,10 @@ const libraries = new Map();
 // The page's policy lets these run by their hashes.
 function useLibrary(name) {
   if (!libraries.has(name)) {
-    libraries.set(name, unpackText(name).then((script) => document.head.append(html("script", {}, script))));
+    libraries.set(
+      name,
+      unpackText(name).then((script) => document.head.append(html("script", {}, script))),
+    );
   }
   return libraries.get(name);
 }
@@ -70,7 +76,14 @@ function roveAmong(container, selector) {
   container.addEventListener("keydown", (event) => {
     const all = items();
     const at = all.indexOf(event.target);
-    const moves = { ArrowDown: at + 1, ArrowRight: at + 1, ArrowUp: at - 1, ArrowLeft: at - 1, Home: 0, End: all.length - 1 };
+    const moves = {
+      ArrowDown: at + 1,
+      ArrowRight: at + 1,
+      ArrowUp: at - 1,
+      ArrowLeft: at - 1,
+      Home: 0,
+      End: all.length - 1,
+    };
     if (at < 0 || !(event.key in moves)) return;
     event.preventDefault();
     all[moves[event.key]]?.focus();
@@ -103,7 +116,9 @@ class Finder {
 
   search() {
     const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-    const wanted = folded(this.input.value).split(/[\s→]+/).filter(Boolean);
+    const wanted = folded(this.input.value)
+      .split(/[\s→]+/)
+      .filter(Boolean);
     const hits = this.items.filter((item) => wanted.every((word) => folded(this.words(item)).includes(word)));
     this.buttons = new Map(
       hits.slice(0, MOST_LISTED).map((item, place) => {
@@ -111,7 +126,10 @@ class Finder {
         return [item, html("button", attributes, this.row(item))];
       }),
     );
-    fill(this.list, [...this.buttons.values()].map((button) => html("li", {}, button)));
+    fill(
+      this.list,
+      [...this.buttons.values()].map((button) => html("li", {}, button)),
+    );
     const more = hits.length > MOST_LISTED ? `; the first ${MOST_LISTED} are listed` : "";
     this.found.textContent = (wanted.length ? `${counted(hits.length, this.noun)} found` : this.remark) + more;
     this.mark(this.current);

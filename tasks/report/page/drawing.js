@@ -14,7 +14,10 @@ class Pane {
     this.slider.addEventListener("change", () => this.draw());
     for (const button of root.querySelectorAll("[data-zoom]")) {
       const { zoom } = button.dataset;
-      button.addEventListener("click", () => this.graph && this.zoom(zoom === "fit" ? this.fitting() : this.scale * zoom));
+      button.addEventListener(
+        "click",
+        () => this.graph && this.zoom(zoom === "fit" ? this.fitting() : this.scale * zoom),
+      );
     }
     roveAmong(this.canvas, "[role=button]");
     dragToScroll(this.canvas);

@@ -13,7 +13,9 @@ class Explorer {
     const methods = distinct(setups.map(({ method, mode }) => keyOf(method, mode)));
     this.names = setups.map(({ name, method, mode }) => (methods.length > 1 ? `${name} · ${method}, ${mode}` : name));
     Object.assign(this, { card: find(".explorer"), inspector: find(".inspector"), judge: find(".judge select") });
-    this.panes = [...section.querySelectorAll(".pane")].map((root) => new Pane(root, (picked, pane) => this.pick(picked, pane)));
+    this.panes = [...section.querySelectorAll(".pane")].map(
+      (root) => new Pane(root, (picked, pane) => this.pick(picked, pane)),
+    );
     this.choosers = [...section.querySelectorAll(".setup")];
     this.panes[1].root.hidden = true;
 
@@ -22,13 +24,18 @@ class Explorer {
       words: (pair) => `${pair.cause} ${pair.effect} ${pair.dataset} ${pair.pair_id}`,
       row: (pair) => [
         linkLabel(pair),
-        pair.supported > 0 && html("span", { class: "count good", title: "Supported links, in any graph" }, `✓${pair.supported}`),
-        pair.contradicted > 0 && html("span", { class: "count bad", title: "Contradicted links, in any graph" }, `✕${pair.contradicted}`),
+        pair.supported > 0 &&
+          html("span", { class: "count good", title: "Supported links, in any graph" }, `✓${pair.supported}`),
+        pair.contradicted > 0 &&
+          html("span", { class: "count bad", title: "Contradicted links, in any graph" }, `✕${pair.contradicted}`),
       ],
       onPick: (pair) => this.open(pair),
     });
     const [first] = pairs;
-    const held = pairs.length < first.pairs ? `${figure(pairs.length)} of ${counted(first.pairs, "pair")} fit this page` : counted(pairs.length, "pair");
+    const held =
+      pairs.length < first.pairs
+        ? `${figure(pairs.length)} of ${counted(first.pairs, "pair")} fit this page`
+        : counted(pairs.length, "pair");
     this.finder.hold(pairs, held + (first.supported + first.contradicted ? ", most verdicts first" : ""));
 
     for (const select of [this.judge, ...this.choosers]) select.addEventListener("change", () => this.draw());
@@ -47,7 +54,15 @@ class Explorer {
     const rows = await unpack(`pair-${pair.pair}`);
     if (this.finder.current !== pair) return;
     this.pair = pair;
-    this.links = rows.map(([cause, effect, setup, weight, models, origin, verdicts]) => ({ cause, effect, setup, weight, models, origin, verdicts }));
+    this.links = rows.map(([cause, effect, setup, weight, models, origin, verdicts]) => ({
+      cause,
+      effect,
+      setup,
+      weight,
+      models,
+      origin,
+      verdicts,
+    }));
     const about = `${pair.dataset} · ${pair.pair_id}${pair.polarity === "negative" ? " · negative polarity" : ""}`;
     fill(this.card.querySelector(".heading h3"), linkLabel(pair), html("div", { class: "count" }, about));
 
@@ -56,12 +71,18 @@ class Explorer {
     this.judge.parentElement.hidden = judges.length < 2;
 
     const graphs = grouped(this.links, (link) => link.setup);
-    const judged = (links) => links.filter((link) => this.styled(link).mark).length / Math.max(links.length, LINKS_AT_FIRST);
-    const best = [...graphs].sort(([a, these], [b, those]) => judged(those) - judged(these) || a - b).map(([setup]) => setup);
+    const judged = (links) =>
+      links.filter((link) => this.styled(link).mark).length / Math.max(links.length, LINKS_AT_FIRST);
+    const best = [...graphs]
+      .sort(([a, these], [b, those]) => judged(those) - judged(these) || a - b)
+      .map(([setup]) => setup);
     this.choosers.forEach((select, side) => {
       // A model that the reader chose stays chosen, even for a pair of which it has no graph.
       const chosen = select.dataset.chosen ?? best[side] ?? (best[0] + 1) % this.names.length;
-      fill(select, this.names.map((name, setup) => new Option(graphs.has(setup) ? name : `${name} (no graph)`, setup)));
+      fill(
+        select,
+        this.names.map((name, setup) => new Option(graphs.has(setup) ? name : `${name} (no graph)`, setup)),
+      );
       select.value = chosen;
       select.oninput = () => (select.dataset.chosen = select.value);
     });
@@ -72,8 +93,9 @@ class Explorer {
     const verdict = link.verdicts.find((one) => judgeName(one) === this.judge.value) ?? link.verdicts[0];
     const { tone, mark, words } = VERDICTS[verdict?.[2] ?? "not_verifiable"];
     const width = Math.min(1.3 + 1.1 * Math.log2(link.weight || 1), 6) + (mark ? 0.7 : 0);
-    if (link.origin === "anchor") return { ...link, width, tone: "anchor", summary: "added, not stated" };
-    return { ...link, width, tone, mark, summary: `${counted(link.weight, "chain")}. ${words}` };
+    const interest = ["plain", "good", "bad"].indexOf(tone);
+    if (link.origin === "anchor") return { ...link, width, interest, tone: "anchor", summary: "added, not stated" };
+    return { ...link, width, interest, tone, mark, summary: `${counted(link.weight, "chain")}. ${words}` };
   }
 
   draw() {
@@ -112,7 +134,8 @@ class Explorer {
     } else {
       const evidence = await (this.evidence ??= unpack("evidence").then((data) => new Evidence(data)));
       if (pane.picked !== picked) return;
-      const same = (link) => linkWords(link).toLowerCase() === linkWords(picked).toLowerCase() && link.setup !== picked.setup;
+      const same = (link) =>
+        linkWords(link).toLowerCase() === linkWords(picked).toLowerCase() && link.setup !== picked.setup;
       details = evidence.linkDetails(picked, distinct(this.links.filter(same).map((link) => this.names[link.setup])));
     }
     fill(this.inspector, details).scrollTop = 0;

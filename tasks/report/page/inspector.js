@@ -21,7 +21,12 @@ const SIGNS = { positive: "more gives more", negative: "more gives less" };
 const QUOTES_PER_STEP = 2;
 
 const subheading = (words) => html("h5", {}, words);
-const chips = (names) => html("ul", { class: "chips" }, names.map((name) => html("li", {}, name)));
+const chips = (names) =>
+  html(
+    "ul",
+    { class: "chips" },
+    names.map((name) => html("li", {}, name)),
+  );
 
 function linkList(title, links, onPick) {
   const row = (link) =>
@@ -38,8 +43,16 @@ function linkList(title, links, onPick) {
 function eventDetails(event, links, onPick) {
   return [
     html("h4", {}, event),
-    linkList("Causes", links.filter((link) => link.effect === event), onPick),
-    linkList("Effects", links.filter((link) => link.cause === event), onPick),
+    linkList(
+      "Causes",
+      links.filter((link) => link.effect === event),
+      onPick,
+    ),
+    linkList(
+      "Effects",
+      links.filter((link) => link.cause === event),
+      onPick,
+    ),
   ];
 }
 
@@ -78,7 +91,9 @@ class Evidence {
       html("p", { class: `verdict ${tone}` }, html("b", {}, `${mark} ${words}. `), REASONS[reason]),
       paths.map((path) => [
         html("p", { class: "quiet" }, pathWords(path)),
-        path.steps.map(([cause, effect]) => stepDetails({ cause, effect }, this.statements.get(keyOf(reference, cause, effect)))),
+        path.steps.map(([cause, effect]) =>
+          stepDetails({ cause, effect }, this.statements.get(keyOf(reference, cause, effect))),
+        ),
       ]),
     ];
   }
@@ -93,13 +108,28 @@ function pathWords(path) {
 }
 
 function stepDetails(step, statements = []) {
-  const signs = distinct(statements.map((row) => (row.polarity === "negative" ? "negative polarity" : SIGNS[row.correlation])));
+  const signs = distinct(
+    statements.map((row) => (row.polarity === "negative" ? "negative polarity" : SIGNS[row.correlation])),
+  );
   const quotes = statements
     .filter((row) => row.statement || row.section || row.confidence)
-    .map((row) => html("blockquote", {}, row.statement, html("cite", {}, [row.section, row.confidence].filter(Boolean).join(" · "))));
+    .map((row) =>
+      html(
+        "blockquote",
+        {},
+        row.statement,
+        html("cite", {}, [row.section, row.confidence].filter(Boolean).join(" · ")),
+      ),
+    );
   const rest = quotes.splice(QUOTES_PER_STEP);
   return [
-    html("p", { class: "step" }, linkLabel(step), " ", html("span", { class: "quiet" }, signs.filter(Boolean).join("; "))),
+    html(
+      "p",
+      { class: "step" },
+      linkLabel(step),
+      " ",
+      html("span", { class: "quiet" }, signs.filter(Boolean).join("; ")),
+    ),
     quotes,
     rest.length > 0 && html("details", {}, html("summary", { class: "quiet" }, `${rest.length} more`), rest),
   ];

@@ -96,7 +96,12 @@ function faceToFace(points, tail, head, direction) {
 
 function loopBeside({ x, y, width }) {
   const side = x + width / 2;
-  return [[0, -7], [26, -16], [26, 16], [0, 7]].map(([across, down]) => ({ x: side + across, y: y + down }));
+  return [
+    [0, -7],
+    [26, -16],
+    [26, 16],
+    [0, 7],
+  ].map(([across, down]) => ({ x: side + across, y: y + down }));
 }
 
 function boxAround(nodes, paths) {

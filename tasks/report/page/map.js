@@ -5,7 +5,13 @@ const LAND = "#faf9f5";
 const PLACES_NAMED = 8;
 
 function baseMap({ sheets }) {
-  const shape = (outline, line, fillcolor) => ({ ...outline, mode: "lines", hoverinfo: "skip", line, ...(fillcolor && { fill: "toself", fillcolor }) });
+  const shape = (outline, line, fillcolor) => ({
+    ...outline,
+    mode: "lines",
+    hoverinfo: "skip",
+    line,
+    ...(fillcolor && { fill: "toself", fillcolor }),
+  });
   return sheets.flatMap(({ box: [[west, south], [east, north]], land, lakes, rivers, states, countries }) => [
     shape({ x: [west, east, east, west], y: [south, south, north, north] }, { width: 0 }, SEA),
     shape(land, { width: 0.6, color: "#aebdc9" }, LAND),
@@ -21,8 +27,10 @@ function placesToName(places, [[west, south], [east, north]]) {
   const span = Math.max(east - west, north - south);
   const named = [];
   for (const place of places) {
-    const isNear = (other) => Math.abs(other.longitude - place.longitude) < span / 5 && Math.abs(other.latitude - place.latitude) < span / 12;
-    if (named.length < PLACES_NAMED && !named.some(isNear)) named.push(place);
+    const isNear = (other) =>
+      Math.abs(other.longitude - place.longitude) < span / 5 && Math.abs(other.latitude - place.latitude) < span / 12;
+    if (named.length < PLACES_NAMED && place.reports >= places[0].reports / 40 && !named.some(isNear))
+      named.push(place);
   }
   return named;
 }
@@ -57,6 +65,5 @@ function drawMap(card, map, places) {
     dragmode: "pan",
     annotations,
   };
-  const config = { displayModeBar: true, displaylogo: false, modeBarButtons: [["zoomIn2d", "zoomOut2d", "resetScale2d"]] };
-  return plot(card, [...baseMap(map), reports], layout, config);
+  return plot(card, [...baseMap(map), reports], layout, zoomButtons());
 }

@@ -5,7 +5,10 @@ const UP = { from: "effect", to: "cause" };
 
 // For each event that the starts reach, how far it is and the link that leads to it: the heaviest of the nearest.
 function reach(links, starts, { from, to }) {
-  const leaving = grouped([...links].sort((a, b) => b.weight - a.weight), (link) => link[from]);
+  const leaving = grouped(
+    [...links].sort((a, b) => b.weight - a.weight),
+    (link) => link[from],
+  );
   const reached = new Map(starts.map((event) => [event, { steps: 0 }]));
   for (const [event, { steps }] of reached) {
     for (const link of leaving.get(event) ?? []) {
@@ -15,14 +18,16 @@ function reach(links, starts, { from, to }) {
   return reached;
 }
 
-// The links in the order in which to reveal them, as routes. Each route takes the most telling link that is left,
+// The links in the order in which to reveal them, as routes. Each route takes the link of most interest that is left,
 // and ties it to the cause and to the effect, so that a part of a large graph is still whole chains.
 function routesThrough(links, causes, effects) {
-  const trees = [[reach(links, causes, DOWN), "cause"], [reach(links, effects, UP), "effect"]];
-  const interest = (link) => ({ bad: 2, good: 1 })[link.tone] ?? 0;
+  const trees = [
+    [reach(links, causes, DOWN), "cause"],
+    [reach(links, effects, UP), "effect"],
+  ];
   const taken = new Set();
   const routes = [];
-  for (const link of [...links].sort((a, b) => interest(b) - interest(a) || b.weight - a.weight)) {
+  for (const link of [...links].sort((a, b) => b.interest - a.interest || b.weight - a.weight)) {
     const route = new Set([link]);
     for (const [tree, end] of trees) {
       for (let step = tree.get(link[end])?.link; step; step = tree.get(step[end]).link) route.add(step);
@@ -40,7 +45,12 @@ function backwardLinks(links, causes, effects) {
   const inner = links.filter((link) => !effects.includes(link.cause) && !causes.includes(link.effect));
   const [down, up] = [reach(inner, causes, DOWN), reach(inner, effects, UP)];
   const claim = (link) => 2 * (down.get(link.effect)?.link === link) + (up.get(link.cause)?.link === link);
-  const next = new Map(links.flatMap((link) => [[link.cause, []], [link.effect, []]]));
+  const next = new Map(
+    links.flatMap((link) => [
+      [link.cause, []],
+      [link.effect, []],
+    ]),
+  );
   const leadsTo = (start, goal) => {
     const seen = new Set([start]);
     for (const event of seen) next.get(event).forEach((other) => seen.add(other));
