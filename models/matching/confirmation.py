@@ -1,6 +1,7 @@
 """Whether two variables are one. Embeddings alone would join imports to exports, and oil to oil prices."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +17,7 @@ Vectors = Mapping[str, np.ndarray]
 SYNONYMS_FROM = 0.8
 # For words with one root that a stemmer keeps apart: acidity, acidification.
 COGNATES_FROM = 0.7
+_ENGLISH = re.compile(r"[a-z]{1,50}")
 
 
 class Likeness(NamedTuple):
@@ -77,6 +79,9 @@ def _own(variable: Variable, other: Variable) -> dict[str, str]:
 
 
 def _are_synonyms(word: str, other: str, vectors: Vectors) -> bool:
+    # The encoder gives one vector to all the words that it cannot spell.
+    if not (_ENGLISH.fullmatch(word) and _ENGLISH.fullmatch(other)):
+        return False
     # Opposites differ at the front (upstream, downstream), and slips mostly further on.
     if word[:2] == other[:2] and min(len(word), len(other)) > 6 and OSA.distance(word, other) == 1:
         return True

@@ -16,7 +16,7 @@ from ..storage.memo import Memo, text_keys
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # Raise each when the same text should give another result.
 _VECTORS_VERSION = 1
-_SEMANTIC_VERSION = 3
+_SEMANTIC_VERSION = 4
 
 _EVENTS_AT_ONCE = 50_000
 _MATCHES = pl.Schema(

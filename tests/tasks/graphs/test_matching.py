@@ -27,6 +27,7 @@ CASES = [
     ("renewable energy use", "energy use", None),
     ("falling unemployment", "unemployment", OPPOSITE),
     ("less FDI", "foreign direct investment", OPPOSITE),
+    ("饥饿", "降雪", None),
     ("", "unemployment", None),
 ]
 EVENTS = [event for event, _, _ in CASES]
