@@ -57,7 +57,7 @@ class BudgetSpec(Section):
 
 class Experiment(Section):
     name: Name
-    pairs: dict[Name, Annotated[PairsSpec | CascadePairs, PlainValidator(_pairs_section, Any), SerializeAsAny()]] = {}
+    pairs: dict[Name, Annotated[SerializeAsAny[PairsSpec | CascadePairs], PlainValidator(_pairs_section, Any)]] = {}
     reference: dict[Name, Source] = {}
     models: dict[Name, ModelSpec] = {}
     crowds: dict[Name, Annotated[Names, Field(min_length=1)]] = {}

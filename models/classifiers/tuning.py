@@ -47,7 +47,7 @@ class TunableEncoder(nn.Module):
         """States [texts, tokens, width]. `hints`, of that shape, is added where the trained layers begin."""
         device = self.network.device
         rows = [torch.from_numpy(row) for row in ids]
-        padded = pad_sequence(rows, batch_first=True, padding_value=self.tokenizer.pad_token_id or 0)
+        padded = pad_sequence(rows, batch_first=True, padding_value=self.network.config.pad_token_id or 0)
         mask = torch.arange(padded.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
         self._hints = hints
         try:
@@ -62,8 +62,8 @@ class TunableEncoder(nn.Module):
 def span_members(tokens: Sequence[Tokens], device: torch.device) -> torch.Tensor:
     """[texts, spans, tokens]: 1 where a token is part of a span, padded with 0."""
     members = np.zeros((len(tokens), *np.max([t.members.shape for t in tokens], axis=0)), np.float32)
-    for row, text in zip(members, tokens, strict=True):
-        row[: len(text.members), : len(text.ids)] = text.members
+    for row, text in enumerate(tokens):
+        members[row, : len(text.members), : len(text.ids)] = text.members
     return torch.from_numpy(members).to(device)
 
 

@@ -22,7 +22,9 @@ def check_sources(experiment: Experiment, steps: list[Step]) -> Iterator[Check]:
     for step in (step for step in steps if step.stage != CASCADE_PAIRS.name):
         name = step.labels["source"]
         # Corrections have their corpus's limits. Recorded chains have no section, and keep the default ones.
-        limits = sections.get(name) or sections.get(name.removesuffix(".corrections")) or Source.model_construct(path=())
+        limits = (
+            sections.get(name) or sections.get(name.removesuffix(".corrections")) or Source.model_construct(path=())
+        )
         read, rejected = scan(step.folder, SOURCE_ROWS.name).select("rows_read", "rejected").collect().row(0)
         too_many = rejected > limits.max_rejected_rows and rejected > limits.max_rejected_share * read
         success = not (too_many or rejected == read)
