@@ -10,12 +10,12 @@ import torch
 from torch.nn import functional
 
 from ..classifiers.corpus import Span
-from ..tweets.markup import LINK_OR_HANDLE
+from ..tweets.addresses import ANY_ADDRESS
 
 RELATIONS = ("identity", "mention_word", "event_entity", "coreference", "next_word", "similarity")
 MOST_WORDS = 48
 
-_WORD = re.compile(rf"{LINK_OR_HANDLE}|(?P<word>#?\w+(?:['’]\w+)?)")
+_WORD = re.compile(rf"{ANY_ADDRESS}|(?P<word>#?\w+(?:['’]\w+)?)")
 # No token lies in an empty span, so the encoder's opening token stands for it.
 _WHOLE_TEXT = (0, 0)
 

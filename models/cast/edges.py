@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from ..classifiers.corpus import pairs_within
+from ..tweets.globe import EARTH_RADIUS_KM, points_km
 
-EARTH_RADIUS_KM = 6371.0
 # Far below any real distance: it only decides among events at one spot, for the nearest in time.
 _TIE_BREAK_KM = 1e-6
 
@@ -23,11 +23,7 @@ def semantic_edges(tweets: np.ndarray, vectors: torch.Tensor, neighbours: int, m
 def spatial_edges(tweets: np.ndarray, positions: np.ndarray, neighbours: int, radius_km: float) -> np.ndarray:
     """From the nearest events on the globe. `positions` [events, 2] is NaN where there is none."""
     located = np.flatnonzero(~np.isnan(positions[:, 0]))
-    latitude, longitude = np.radians(positions[located]).T
-    points = EARTH_RADIUS_KM * np.column_stack(
-        [np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude)]
-    )
-    points = torch.from_numpy(np.column_stack([points, _TIE_BREAK_KM * np.arange(len(located))]))
+    points = torch.from_numpy(np.column_stack([points_km(positions[located]), _TIE_BREAK_KM * np.arange(len(located))]))
     chords = torch.cdist(points, points, compute_mode="donot_use_mm_for_euclid_dist")
     longest = 2 * EARTH_RADIUS_KM * np.sin(radius_km / (2 * EARTH_RADIUS_KM))
     return located[_best(tweets[located], -chords, neighbours, -longest - _TIE_BREAK_KM * len(located))]

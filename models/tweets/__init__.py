@@ -1,1 +1,1 @@
-"""What can be read from tweets' text alone: triggers, places and near-duplicates."""
+"""What can be read from tweets' text: triggers, event types, places, times, near-duplicates and labels."""

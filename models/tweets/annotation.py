@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 
-Span = tuple[int, int]
+from ..classifiers.corpus import Span
+
 Link = tuple[Span, Span]  # the cause, then the effect
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ..classifiers.corpus import Span
 from .lexicon import LEXICON
 
 # What disasters happen to. A closed list stands in for a parser, which tweets defeat.
@@ -91,7 +92,7 @@ _ALSO_NOUNS = {"flood", "impact", "damage", "rescue", "repair", "burn", "floodin
 _NEAR_CHARACTERS = 80
 
 
-def find_arguments(text: str, triggers: Sequence[tuple[int, int]]) -> list[dict[str, str]]:
+def find_arguments(text: str, triggers: Sequence[Span]) -> list[dict[str, str]]:
     """For each trigger, its "subject" and "quantity" as the text has them, where a pattern finds them."""
     return [
         _arguments(

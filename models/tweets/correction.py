@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import permutations
 
-from .annotation import Annotation, Link, Span, overlap
+from ..classifiers.corpus import Span
+from .annotation import Annotation, Link, overlap
 
 
 @dataclass

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from .markup import LINK_OR_HANDLE
+from .addresses import ANY_ADDRESS
 
 
 class Status(StrEnum):
@@ -15,7 +15,7 @@ class Status(StrEnum):
 
 
 _CLAUSE_END = re.compile(r"[.!?;|…]+(?=\s|[A-Z][a-z])|\n|\s[-–—]\s|\b(?:but|already|so far)\b")
-_NOISE = re.compile(LINK_OR_HANDLE)
+_NOISE = re.compile(ANY_ADDRESS)
 _WORD = re.compile(r"\w+(?:'\w+)?")
 
 _PRODUCE = r"(?:cause|bring|lead|trigger|result|produce|spark|mean|create|dump|unleash)"

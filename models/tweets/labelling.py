@@ -4,8 +4,10 @@ import re
 from itertools import combinations
 from typing import Any
 
+from ..classifiers.corpus import Span
 from ..llm import Reply, Request
-from .annotation import Annotation, Span, find_words, overlap
+from .addresses import HANDLE, URL
+from .annotation import Annotation, find_words, overlap
 from .structured import Unusable, quoted, read_object, request_object
 
 MAX_EVENTS = 6
@@ -13,7 +15,7 @@ _MAX_LINKS = 6
 _MAX_TRIGGER_WORDS = 3
 _WORD = re.compile(r"\w+")
 _PHRASE = re.compile(r"\w+(?:[ -]\w+)*")
-_ADDRESS = re.compile(r"https?://\S+|@\w+")
+_ADDRESS = re.compile(f"{URL}|{HANDLE}")
 
 _TASK = f"""\
 You annotate tweets about disasters. Answer in JSON.

@@ -10,10 +10,10 @@ import numpy as np
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
+from ..classifiers.corpus import Span
+from .addresses import ANY_ADDRESS
+from .cues import PLACE_PREPOSITIONS, STORM_WORDS
 from .lexicon import LEXICON
-from .markup import LINK_OR_HANDLE, PLACE_PREPOSITIONS, STORM_WORDS
-
-Span = tuple[int, int]
 
 # The model sees this much around a word that could be a name.
 _WORDS_BEFORE, _WORDS_AFTER = 3, 2
@@ -26,7 +26,7 @@ _TOKENS_PER_GPU_BATCH = 16384
 _PLACE_LABELS = {"LOC", "LOCATION", "GPE", "FAC"}
 
 _WORD = re.compile(
-    rf"(?P<skip>{LINK_OR_HANDLE}|^RT\b|&\w+;)|(?P<tag>#)?(?P<word>(?:[A-Z]\.){{2,}}|\w[\w\u0300-\u036f]*|[.,:!?'’()/-])"
+    rf"(?P<skip>{ANY_ADDRESS}|^RT\b|&\w+;)|(?P<tag>#)?(?P<word>(?:[A-Z]\.){{2,}}|\w[\w\u0300-\u036f]*|[.,:!?'’()/-])"
 )
 
 

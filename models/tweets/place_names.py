@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
+from ..classifiers.corpus import Span
+from .addresses import ANY_ADDRESS
+from .cues import PLACE_PREPOSITIONS, STORM_WORDS
 from .gazetteer import WELL_KNOWN, Candidate, gazetteer, name_key
 from .lexicon import LEXICON
-from .markup import LINK_OR_HANDLE, PLACE_PREPOSITIONS, STORM_WORDS
 
 _LONGEST_NAME = 4
-_WORD = re.compile(rf"{LINK_OR_HANDLE}|(?P<word>(?:[A-Z]\.){{2,}}|\w[\w\u0300-\u036f]*)")
+_WORD = re.compile(rf"{ANY_ADDRESS}|(?P<word>(?:[A-Z]\.){{2,}}|\w[\w\u0300-\u036f]*)")
 _INSIDE_NAME = {" ", "-", "'", "’"}
 _ABBREVIATIONS = {"st", "ft", "mt"}
 _BEFORE_AREA = {" ", ",", ", ", " #", ", #", ",#"}
@@ -60,7 +62,7 @@ class Name:
 @dataclass(frozen=True)
 class _Words:
     text: str
-    spans: list[tuple[int, int]]
+    spans: list[Span]
     keys: list[str]
     # What stands between each word and the one before it.
     gaps: list[str]
@@ -83,7 +85,7 @@ class NameReader:
         self.candidates = cache(self._candidates)
         self.within = cache(self._within)
 
-    def read(self, text: str, marked: Sequence[tuple[int, int]]) -> list[Name]:
+    def read(self, text: str, marked: Sequence[Span]) -> list[Name]:
         """The text's names, in order and not overlapping."""
         spans = [word.span() for word in _WORD.finditer(text) if word["word"]]
         gaps = [text[before[1] : span[0]] for before, span in zip([(0, 0), *spans], spans, strict=False)]
@@ -208,7 +210,7 @@ def _name(words: _Words, first: int, end: int, key: str) -> Name:
     return Name(words.spans[first][0], words.spans[end - 1][1], key, form, is_cued, is_one_word, is_feature)
 
 
-def _marks(words: list[tuple[int, int]], keys: list[str], marked: Sequence[tuple[int, int]]) -> dict[int, int]:
+def _marks(words: list[Span], keys: list[str], marked: Sequence[Span]) -> dict[int, int]:
     marks: dict[int, int] = {}
     position = 0
     for start, end in sorted(marked):

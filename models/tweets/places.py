@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from ..classifiers.corpus import Span
 from .gazetteer import WELL_KNOWN, Candidate, Place
 from .place_names import Name, NameReader
 from .region import Region
@@ -32,7 +33,7 @@ class Mention:
 
 
 def locate(
-    texts: Sequence[str], spans: Sequence[Sequence[tuple[int, int]]], storms: Collection[str], positions: np.ndarray
+    texts: Sequence[str], spans: Sequence[Sequence[Span]], storms: Collection[str], positions: np.ndarray
 ) -> list[list[Mention]]:
     """Each text's mentions, in order and not overlapping.
 

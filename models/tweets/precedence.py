@@ -5,8 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from .gazetteer import unit_vectors
-from .region import EARTH_RADIUS_KM
+from .globe import EARTH_RADIUS_KM, points_km
 
 # How many of a neighbourhood's latest events are tried before the search gives up.
 LOOK_BACK = 200
@@ -31,7 +30,7 @@ def latest_nearby(known: Sightings, wanted: Sightings, longest_gap: int, radius_
     found = np.full(len(wanted.types), -1)
     if not len(known.types):
         return found
-    known_points, wanted_points = _points(known.positions), _points(wanted.positions)
+    known_points, wanted_points = points_km(known.positions), points_km(wanted.positions)
     chord = 2 * EARTH_RADIUS_KM * np.sin(min(radius_km / (2 * EARTH_RADIUS_KM), np.pi / 2))
     side = max(2 * chord, _LEAST_CELL_KM)
 
@@ -59,16 +58,6 @@ def latest_nearby(known: Sightings, wanted: Sightings, longest_gap: int, radius_
         found[searching[near]] = tried[near]
         searching = searching[~near]
     return found
-
-
-def distance_km(positions: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Along the Earth's surface, row by row."""
-    chords = np.linalg.norm(unit_vectors(positions) - unit_vectors(others), axis=1)
-    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chords / 2, 1))
-
-
-def _points(positions: np.ndarray) -> np.ndarray:
-    return EARTH_RADIUS_KM * unit_vectors(positions)
 
 
 def _shelves(points: np.ndarray, types: np.ndarray, side: float) -> np.ndarray:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from .gazetteer import Candidate, Place, gazetteer, unit_vectors
-
-EARTH_RADIUS_KM = 6371
+from .gazetteer import Candidate, Place, gazetteer
+from .globe import EARTH_RADIUS_KM, unit_vectors
 
 # A place's pull is its prominence times the sum of these terms, the last three scaled by their share of the region.
 _ANYWHERE = 0.002

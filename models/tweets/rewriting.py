@@ -7,13 +7,14 @@ from typing import Any
 from ..graphs.graph import Pair
 from ..graphs.wording import event_key
 from ..llm import Reply, Request
+from .addresses import URL
 from .structured import Unusable, quoted, read_object, request_object
 
 _MAX_WORDS = 8
 _MAX_CHARACTERS = 80
 _TWEETS_SHOWN = 3
 _TWEET_CHARACTERS = 300
-_LINK = re.compile(r"https?://\S+")
+_LINK = re.compile(URL)
 _PHRASE = re.compile(r"[^\W_][\w ,'’()/%.-]*")
 
 _TASK = """\

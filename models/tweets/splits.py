@@ -10,11 +10,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from .addresses import HANDLE, LINK_OR_HANDLE
+
 _SPLIT_OF_TENTH = np.array(["train"] * 8 + ["validation", "test"])
 # EventStoryLine's protocol keeps its last two topics for development.
 VALIDATION_TOPICS = 2
 
-_NOISE = re.compile(r"\b(?:rt|mt|via)\s+@\w+|@\w+|https?://\S+|pic\.twitter\.com/\S+")
+_NOISE = re.compile(rf"\b(?:rt|mt|via)\s+{HANDLE}|{LINK_OR_HANDLE}")
 _WORD = re.compile(r"\w+")
 # Texts are near-duplicates if they share this much of their word pairs (Jaccard)...
 _MIN_OVERLAP = 0.6

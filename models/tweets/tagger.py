@@ -16,12 +16,13 @@ from ..classifiers.examples import like_length_batches
 from ..classifiers.model import Learner
 from ..classifiers.tokens import tokenize
 from ..classifiers.tuning import TunableEncoder, pooled, span_members, tuning_optimizer, warmup_then_decay
+from .addresses import LINK_OR_HANDLE
 from .lexicon import LEXICON
 
 # Above the labelling rules' six, which a long tweet can pass; it bounds a tweet's pairs.
 MAX_EVENTS = 10
 
-_WORD = re.compile(r"https?://\S+|pic\.twitter\.com/\S+|@\w+|(?P<word>\w+)")
+_WORD = re.compile(rf"{LINK_OR_HANDLE}|(?P<word>\w+)")
 # A longer text is read in pieces.
 _WORDS_PER_PIECE = 80
 _OUTSIDE, _BEGINS, _CONTINUES, _PADDING = 0, 1, 2, -100

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from .markup import LINK_OR_HANDLE
+from .addresses import ANY_ADDRESS
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
@@ -27,7 +27,7 @@ _PART_OF_DAY = "(?:morning|afternoon|evening|night)"
 _ORDINAL = "(?:st|nd|rd|th)?"
 _YEAR = r"(?:19|20)\d\d"
 _EXPRESSION = re.compile(
-    rf"""{LINK_OR_HANDLE} | (?<![\w$/])(?<!\d[.,:])(?:
+    rf"""{ANY_ADDRESS} | (?<![\w$/])(?<!\d[.,:])(?:
       (?P<ago>(?P<count>\d{{1,3}}|an?|{"|".join(_COUNTS)})\ ?(?P<unit>min(?:ute)?|h(?:ou)?r|day|week)s?\ ago)
     | (?P<clock>
         (?: (?P<hour>1[0-2]|0?[1-9])(?:[:.]?(?P<minute>[0-5]\d))?(?::[0-5]\d)?\ ?(?P<half>[ap])(?:m|\.m\b\.?)

@@ -3,8 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
+from ..classifiers.corpus import Span
+from .addresses import LINK_OR_HANDLE
 from .lexicon import LEXICON, Entry
 
 MAX_EVENTS = 6
@@ -19,19 +20,12 @@ _HAZARD_TAG = re.compile(r"\w{2,}?(?P<hazard>flood(?:s|ing)?|quake|wildfires?|mu
 _NOT_NAMES = {"center", "centre", "season", "watch", "force", "update", "victims", "prediction", "team"}
 _MIN_NAME_SHARE = 0.005
 
-_LINK = r"https?://\S+|pic\.twitter\.com/\S+"
-_TOKEN = re.compile(rf"(?P<skip>{_LINK}|@\w+)|(?P<tag>#)?(?P<word>\w+(?:-up\b)?)")
+_TOKEN = re.compile(rf"(?P<skip>{LINK_OR_HANDLE})|(?P<tag>#)?(?P<word>\w+(?:-up\b)?)")
 # After one of these, a hashtag is part of the sentence even at its end: "flooded by #Harvey".
 _LEADS_ON = {"by", "from", "of", "to", "in", "for", "after", "during", "with", "the", "about", "on", "as"}
 # Before one of these, a word describes people or things and reports no event: "fire department".
 _DESCRIBED = {"department", "dept", "station", "truck", "trucks", "chief", "insurance", "center", "season"}
 _LONGEST_PHRASE = max(len(form.split()) for form in LEXICON)
-
-
-@dataclass(frozen=True)
-class Trigger:
-    start: int
-    end: int
 
 
 def storm_names(texts: Sequence[str]) -> frozenset[str]:
@@ -42,20 +36,20 @@ def storm_names(texts: Sequence[str]) -> frozenset[str]:
     return frozenset(common - LEXICON.keys() - _NOT_NAMES)
 
 
-def find_triggers(text: str, storms: Collection[str] = ()) -> list[Trigger]:
+def find_triggers(text: str, storms: Collection[str] = ()) -> list[Span]:
     """Each event's first mention, in the text's order. `storms` are the names that stand for a storm."""
     tokens = _message_tokens(text)
     words = [token["word"].lower() for token in tokens]
-    found: dict[str, tuple[int, Trigger]] = {}
+    found: dict[str, tuple[int, Span]] = {}
     position = 0
     while position < len(tokens):
         entry, length = _entry_at(words, position, storms)
         first, last = tokens[position], tokens[position + length - 1]
         position += length
         if entry and not (position < len(words) and _describes(words[position - 1], words[position])):
-            found.setdefault(entry.event, (entry.rank, Trigger(first.start("word"), last.end())))
+            found.setdefault(entry.event, (entry.rank, (first.start("word"), last.end())))
     kept = sorted(found.values(), key=lambda ranked: ranked[0])[:MAX_EVENTS]
-    return sorted((trigger for _, trigger in kept), key=lambda trigger: trigger.start)
+    return sorted(span for _, span in kept)
 
 
 def _message_tokens(text: str) -> list[re.Match[str]]:

@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-import numpy as np
 import polars as pl
 
 from ...data_contracts.tables.cascades import CROSS_TWEET_LINKS
 from ...models.tweets.forecasts import Status
-from ...models.tweets.precedence import Sightings, distance_km, latest_nearby
+from ...models.tweets.globe import distance_km
+from ...models.tweets.precedence import Sightings, latest_nearby
+from ..cast.files import positions_of
 from ..progress import report_warning
 from ..storage.frames import read, write_table
 from .files import ScoredFolders
@@ -48,7 +49,7 @@ def link_across_tweets(
         cause_event_id=causes["event_id"],
         effect_event_id="event_id",
         hours_apart=(pl.col("posted_at") - causes["posted_at"]).dt.total_microseconds() / _MICROSECONDS_PER_HOUR,
-        distance_km=pl.Series(distance_km(_positions(causes), _positions(effects))),
+        distance_km=pl.Series(distance_km(positions_of(causes), positions_of(effects))),
         is_causal=pl.col("probability") >= read(trained, "classifiers", "threshold").item(),
         validated=False,
     )
@@ -84,8 +85,4 @@ def _likely_causes(pairs: pl.DataFrame) -> pl.DataFrame:
 
 def _sightings(events: pl.DataFrame, types: pl.Expr) -> Sightings:
     numbers = events.select(types.to_physical()).to_series().to_numpy()
-    return Sightings(numbers, events["posted_at"].dt.epoch("us").to_numpy(), _positions(events))
-
-
-def _positions(events: pl.DataFrame) -> np.ndarray:
-    return events.select("latitude", "longitude").to_numpy()
+    return Sightings(numbers, events["posted_at"].dt.epoch("us").to_numpy(), positions_of(events))

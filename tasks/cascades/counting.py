@@ -5,6 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from ...data_contracts.tables.cascades import CASCADES, EVENT_TYPES
+from ...models.tweets.addresses import HANDLE, LINK
 from ...models.tweets.forecasts import Status
 from ..storage.frames import write_table
 from .files import ScoredFolders
@@ -12,7 +13,7 @@ from .reports import Reports, read_reports
 
 _EXAMPLES = 3
 _STRONGEST_EXAMPLES = 5
-_RETWEET_OR_LINK = r"^(?:\s*[RM]T\s+@\w+:?)+|(?:https?://|pic\.twitter\.com/)\S+"
+_RETWEET_OR_LINK = rf"^(?:\s*[RM]T\s+{HANDLE}:?)+|{LINK}"
 _IS_FORECAST = pl.col("is_forecast")
 
 

@@ -8,10 +8,9 @@ import polars as pl
 from scipy.spatial import KDTree
 
 from ...data_contracts.tables.classifiers import CORPUS_COVERAGE
-from ...models.cast.edges import EARTH_RADIUS_KM
 from ...models.cast.windows import window_numbers
 from ...models.classifiers.saved import SEEN_FILE, SavedClassifier
-from ...models.tweets.gazetteer import unit_vectors
+from ...models.tweets.globe import points_km
 from ...models.tweets.splits import text_hashes
 from ..storage.frames import read, scan, write_table
 from .files import CorpusFolders, positions_of
@@ -50,6 +49,6 @@ def measure_coverage(trained: Path, test_corpora: Sequence[Path], corpus: Corpus
 
 def _events_near_others(window: pl.DataFrame, radius_km: float) -> int:
     spots, spot_of, sharing = np.unique(positions_of(window), axis=0, return_inverse=True, return_counts=True)
-    points = EARTH_RADIUS_KM * unit_vectors(spots)
+    points = points_km(spots)
     to_nearest_other = np.asarray(KDTree(points).query(points, k=2)[0])[:, 1]
     return int(window["events"].to_numpy()[((sharing > 1) | (to_nearest_other <= radius_km))[spot_of.ravel()]].sum())

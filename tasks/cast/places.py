@@ -9,7 +9,8 @@ import numpy as np
 import polars as pl
 
 from ...data_contracts.tables.tweets import PLACE_MENTIONS, TIME_MENTIONS, TWEET_POSITIONS
-from ...models.tweets.gazetteer import gazetteer, unit_vectors
+from ...models.tweets.gazetteer import gazetteer
+from ...models.tweets.globe import unit_vectors
 from ...models.tweets.places import Mention, locate, main_time_zone
 from ...models.tweets.times import find_times
 from ...models.tweets.triggers import storm_names

@@ -58,7 +58,7 @@ class StoredTagger:
 
 def pattern_triggers(texts: Sequence[str]) -> list[list[Span]]:
     storms = storm_names(texts)
-    return [[(trigger.start, trigger.end) for trigger in find_triggers(text, storms)] for text in texts]
+    return [find_triggers(text, storms) for text in texts]
 
 
 def train_tagger(encoder: Pretrained, corpora: Sequence[tuple[Path, SplitFile]], folder: Path) -> None:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import duckdb
 
-from ...models.tweets.annotation import Link, Span, find_words, overlap
+from ...models.classifiers.corpus import Span
+from ...models.tweets.annotation import Link, find_words, overlap
 from ...models.tweets.correction import Correction
 from ..llm.journal import storable
 from ..readers.columns import Fields, name_key

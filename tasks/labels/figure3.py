@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from datetime import UTC
 from typing import Any
 
-from ...models.tweets.annotation import Annotation, Span, overlap
+from ...models.classifiers.corpus import Span
+from ...models.tweets.annotation import Annotation, overlap
 
 MODEL_LABELLED_FILE = "model-labelled.jsonl"
 _TOKEN = re.compile(r"\w+|\S")

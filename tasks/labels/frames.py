@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
-from ...models.tweets.annotation import Annotation, Link, Span
+from ...models.classifiers.corpus import Span
+from ...models.tweets.annotation import Annotation, Link
 from .figure3 import label_ids
 
 EVENTS_FILE, LINKS_FILE = "labelled_events", "labelled_links"

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from knockon.models.tweets.precedence import Sightings, distance_km, latest_nearby
+from knockon.models.tweets.globe import distance_km
+from knockon.models.tweets.precedence import Sightings, latest_nearby
 
 
 def sightings(random, count, centre, spread):

@@ -23,12 +23,12 @@ from knockon.models.tweets.triggers import MAX_EVENTS, find_triggers, storm_name
     ],
 )
 def test_triggers(text, expected):
-    assert [text[t.start : t.end] for t in find_triggers(text, {"mira"})] == expected
+    assert [text[start:end] for start, end in find_triggers(text, {"mira"})] == expected
 
 
 def test_hazards_and_impacts_outrank_responses_in_a_crowded_tweet():
     text = "donate, rescue, help: rain, wind, hail, outage, damage, closures"
-    assert text[find_triggers(text)[0].start :].startswith("rain")
+    assert text[find_triggers(text)[0][0] :].startswith("rain")
 
 
 def test_a_storms_name_comes_from_the_corpus():
@@ -41,10 +41,10 @@ def test_a_storms_name_comes_from_the_corpus():
 def test_spans_are_ordered_whole_words(parts):
     text = "".join(parts)
     triggers = find_triggers(text, {"mira"})
-    edges = [edge for trigger in triggers for edge in (trigger.start, trigger.end)]
+    edges = [edge for trigger in triggers for edge in trigger]
     assert edges == sorted(set(edges))
     assert len(triggers) <= MAX_EVENTS
-    assert all(text[t.start].isalpha() and not text[t.end : t.end + 1].isalpha() for t in triggers)
+    assert all(text[start].isalpha() and not text[end : end + 1].isalpha() for start, end in triggers)
 
 
 def test_patterns_find_most_triggers_of_held_out_tweets(shared_data):
@@ -53,6 +53,6 @@ def test_patterns_find_most_triggers_of_held_out_tweets(shared_data):
     texts = [record["tweet_text"] for record in records]
     storms = storm_names(texts)
     tested = [i for i, split in enumerate(assign_splits(texts)) if split == "test"]
-    found = {(i, t.start, t.end) for i in tested for t in find_triggers(texts[i], storms)}
+    found = {(i, *span) for i in tested for span in find_triggers(texts[i], storms)}
     labelled = {(i, *event["span"]) for i in tested for event in records[i]["events"]}
     assert 2 * len(found & labelled) / (len(found) + len(labelled)) > 0.75

@@ -1,6 +1,5 @@
-"""What the readers of places and times both need to know of how tweets are written."""
+"""Words that tell what kind of name follows them."""
 
-LINK_OR_HANDLE = r"(?:https?://|www\.|pic\.twitter\.com/)\S+|@\w+"
 # A name after one of these is a storm's.
 STORM_WORDS = frozenset({"hurricane", "typhoon", "cyclone", "storm", "superstorm"})
 # A name after one of these is most often a place's.
