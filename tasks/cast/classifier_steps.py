@@ -176,11 +176,12 @@ class ClassifierPlanner:
     def _splits(self, fold: int | None) -> Step:
         tweets = {corpus: self.labelled[corpus].tweets for corpus in self.spec.train}
         how = Splitting(self.spec.split, fold, fold and self.spec.folds)
+        part = f", fold {fold} of {how.folds}" if fold else ""
         return Step(
             self.lake,
             "splits",
             version=2,
-            subject=f"training corpora {', '.join(tweets)}, by {how.by}{_of_fold(fold)}",
+            subject=f"training corpora {', '.join(tweets)}, by {how.by}{part}",
             inputs={"split": asdict(how)},
             work=deferred("cast.splits.split_training_corpora", self.name, how, _folders(tweets)),
             needs=tuple(tweets.values()),

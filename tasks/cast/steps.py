@@ -141,11 +141,11 @@ class _Planner:
 
 
 def _in_order(steps: Iterable[Step]) -> tuple[Step, ...]:
-    """With every step that they rest on, each once."""
-    found = {(step.stage, step.subject): step for step in steps}
+    """With every step that they rest on, each once. The key tells apart two revisions of one encoder."""
+    found = {(step.stage, step.subject, step.key): step for step in steps}
     for step in list(found.values()):
         for need in _needs_of(step):
-            found.setdefault((need.stage, need.subject), need)
+            found.setdefault((need.stage, need.subject, need.key), need)
     return tuple(sorted(found.values(), key=lambda step: list(ACTIVITIES).index(step.stage)))
 
 

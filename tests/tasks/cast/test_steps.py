@@ -9,7 +9,11 @@ import pytest
 from pydantic import ValidationError
 
 from knockon.data_contracts.experiment.classifiers import ClassifierSpec
-from knockon.tasks.cast.steps import ACTIVITIES
+from knockon.data_contracts.experiment.experiment import Experiment
+from knockon.tasks.cast.steps import ACTIVITIES, tweet_steps
+from knockon.tasks.experiment_file import validated
+from knockon.tasks.identities import Identities
+from knockon.tasks.storage.workspace import Workspace
 
 SCORING = {"scoring", "coverage", "cascades"}
 TRAINING = {"training", "testing", "raw_text_testing", "evidence", *SCORING}
@@ -97,3 +101,16 @@ def test_a_local_encoder_is_relative_to_the_experiment_file(tmp_path):
     (tmp_path / "mine").mkdir()
     spec = ClassifierSpec.model_validate({"train": "a", "encoder": "mine"}, context={"folder": tmp_path})
     assert spec.encoder == str(tmp_path.resolve() / "mine")
+
+
+def test_steps_that_differ_only_in_their_inputs_are_both_planned(labelled_file, tmp_path):
+    section = {"model": "word_prior", "train": "labelled", "split": "topic"}
+    values = {
+        "name": "study",
+        "corpora": {"labelled": {"path": labelled_file, "place_model": ""}},
+        "classifiers": {"halves": section | {"folds": 2}, "thirds": section | {"folds": 3}},
+    }
+    workspace = Workspace(tmp_path)
+    steps = tweet_steps(validated(Experiment, values, "study"), workspace, Identities(workspace))
+    assert {need.key for step in steps.steps for need in step.needs} <= {step.key for step in steps.steps}
+    assert len({step.subject for step in steps.of("splits")}) == 5
