@@ -29,6 +29,14 @@ def test_a_copy_shares_its_originals_group(copy):
     assert original == copied != other
 
 
+def test_no_text_is_in_two_splits_however_it_is_copied():
+    texts = distinct_texts(200)
+    copies = [[f"RT @someone: {text}" for text in texts], [f"Breaking: {text}" for text in texts]]
+    originals, *copied = assign_splits([*texts, *copies[0], *copies[1]]).reshape(3, -1).tolist()
+    assert set(originals) == {"train", "validation", "test"}
+    assert copied == [originals, originals]
+
+
 def test_the_shares_are_80_10_10():
     counts = Counter(assign_splits(distinct_texts(3000)).tolist())
     assert counts == pytest.approx({"train": 2400, "validation": 300, "test": 300}, abs=60)

@@ -1,4 +1,4 @@
-"""What is not computed again: a saved classifier, a grown corpus's old windows, another machine's share."""
+"""What is not computed again: a saved classifier, finished epochs, a grown corpus's windows, another's share."""
 
 import shutil
 
@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.tables.classifiers import CAUSAL_LINKS, CLASSIFIERS, CORPUS_COVERAGE, TWEET_SPLITS
+from knockon.tasks.progress import listening
 from knockon.tasks.storage.memo import Share
 from knockon.tasks.storage.workspace import Workspace
 from tests.tasks.cast.pipeline import read_table, run_steps
@@ -52,6 +53,26 @@ def test_a_damaged_saved_classifier_is_refused(plan, exported, file, content, me
     (exported / file).write_text(content) if content else (exported / file).unlink()
     with pytest.raises(InputError, match=message):
         run_steps(plan(classifier={"saved": str(exported), "score": "raw"}))
+
+
+def test_an_interrupted_training_step_goes_on_from_the_epoch_on_disk(plan, small_encoder, tmp_path):
+    steps = plan(classifier={"train": "labelled", "encoder": small_encoder, "max_epochs": 3, "hidden_size": 32})
+    run_steps(steps, until="embeddings")
+    [step] = steps.of("training")
+
+    def die_in_the_third_epoch(advance):
+        if advance.done > 2:
+            raise KeyboardInterrupt
+
+    with listening(die_in_the_third_epoch), pytest.raises(KeyboardInterrupt):
+        step.run()
+    resumed, afresh = [], []
+    with listening(resumed.append):
+        step.run()
+    with listening(afresh.append):
+        step.work(tmp_path)
+    assert resumed[0].done > 2 and afresh[0].done < 1
+    assert (step.folder / "model.safetensors").read_bytes() == (tmp_path / "model.safetensors").read_bytes()
 
 
 def test_an_added_file_costs_only_its_own_texts_and_the_windows_that_it_touches(finished, plan, saved):
