@@ -15,6 +15,7 @@ from .labels import checked_labels
 # DuckDB spills to disk past this, which keeps the whole process under 4 GB.
 _MEMORY_LIMIT = "2GB"
 _MAX_THREADS = 8
+_UNAMBIGUOUS_DATES = ("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y", "%Y%m%d")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
@@ -42,18 +43,7 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
             "times",
             day_first=_formats("%d/%m/%y", "%d/%m/%Y"),
             month_first=_formats("%m/%d/%y", "%m/%d/%Y"),
-            unambiguous=_formats(
-                *(
-                    "%Y/%m/%d",
-                    "%d %b %Y",
-                    "%d %B %Y",
-                    "%b %d %Y",
-                    "%B %d %Y",
-                    "%d-%b-%y",
-                    "%d-%b-%Y",
-                    "%Y%m%d",
-                )
-            ),
+            unambiguous=_formats(*_UNAMBIGUOUS_DATES),
         )
     )
     return database

@@ -21,12 +21,18 @@ spelled AS (
         )[1]) END AS original,
         CASE
             WHEN latitude IS NOT NULL OR longitude IS NOT NULL THEN [degrees(longitude), degrees(latitude)]
-            WHEN lon_lat IS NOT NULL OR lat_lon IS NOT NULL THEN coalesce(point(lon_lat), list_reverse(point(lat_lon)))
+            WHEN lon_lat IS NOT NULL OR lat_lon IS NOT NULL THEN coalesce(
+                point(lon_lat),
+                list_reverse(point(lat_lon)),
+                CASE WHEN has_gap(lon_lat) OR has_gap(lat_lon) THEN [NULL, NULL]::DOUBLE[] END
+            )
         END AS gps,
         -- Round brackets mark the labelled schema's (latitude, longitude); the API and GeoJSON have it the other way.
         CASE
+            WHEN box IS NULL THEN NULL
+            WHEN has_gap(box) THEN [NULL, NULL]::DOUBLE[]
             WHEN starts_with(box, '(') THEN list_reverse(numbers(box))
-            WHEN box IS NOT NULL THEN numbers(without_heights(box))
+            ELSE numbers(without_heights(box))
         END AS corners,
         causal_relation IS NOT NULL OR (events IS NOT NULL AND tokens IS NOT NULL) AS labelled
     FROM found

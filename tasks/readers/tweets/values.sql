@@ -35,6 +35,10 @@ CREATE MACRO point(text) AS
 
 CREATE MACRO without_heights(text) AS regexp_replace(text, '(\[[^\[\],]+,[^\[\],]+),[^\[\],]+\]', '\1]', 'g');
 
+-- A number whose partner is missing. `numbers` would pass over the gap, and pair the rest wrongly.
+CREATE MACRO has_gap(text) AS
+    regexp_matches(without_heights(text), '(?i)\b(nan|null|none|infinity), *-?\d|\d, *-?(nan|null|none|infinity)\b');
+
 CREATE MACRO middle(degrees) AS (list_min(degrees) + list_max(degrees)) / 2;
 
 -- A box that seems wider than half the world crosses the 180th meridian.

@@ -88,3 +88,15 @@ def test_positions_in_cells(save, ingest):
     swapped, *incomplete = corpus.rejected["reason"]
     assert "swapped" in swapped
     assert ["needs both" in reason for reason in incomplete] == [True, True]
+
+
+def test_half_a_position_in_json_is_rejected(save, ingest):
+    nan = float("nan")
+    points = [[nan, 29.5], [-95.25, None], [-95.25, nan, 12], [nan, nan], [-95.25, 29.5, nan]]
+    box = [[[nan, 29], [nan, 30], [-95, 30], [-95, 29]]]
+    corpus = ingest(
+        save("points.jsonl", rows(coordinates=[{"type": "Point", "coordinates": point} for point in points])),
+        save("box.jsonl", rows(id=[6], place=[{"bounding_box": {"coordinates": box}}])),
+    )
+    assert corpus.tweets.select("latitude", "longitude").rows() == [(None, None), (29.5, -95.25)]
+    assert corpus.rejected["reason"].str.contains("needs both").to_list() == [True] * 4
