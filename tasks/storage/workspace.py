@@ -95,7 +95,7 @@ class Workspace:
 
     def _sweep(self) -> None:
         """Removes what killed runs left half-written."""
-        for folder in ("", "runs/", "runs/*/", "warehouse/", "reports/", "lake/*/"):
+        for folder in ("", "runs/", "runs/*/", "warehouse/", "reports/", "lake/*/", "lake/memos/*/"):
             for partial in self.root.glob(f"{folder}{PARTIAL_PREFIX}*"):
                 remove(partial)
 
