@@ -31,8 +31,9 @@ def check_sources(experiment: Experiment, steps: list[Step]) -> Iterator[Check]:
         observed = f"{rejected:,} of {read:,} rows were rejected"
         if rejected and not success:
             first = scan(step.folder, REJECTED_ROWS.name).head(1).collect().row(0, named=True)
+            line = "" if first["line"] is None else f", line {first['line']}"
             observed += (
-                f", the first at {first['file']}, line {first['line']}: {first['reason']}. "
+                f", the first at {first['file']}{line}: {first['reason']}. "
                 "Mend them, or raise max_rejected_rows or max_rejected_share"
             )
         yield Check(REJECTED_ROWS.name, f"few rows of {name} are rejected", success, observed)
