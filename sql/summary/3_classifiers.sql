@@ -3,6 +3,7 @@
 SELECT
     classifiers.classifier,
     seed,
+    fold,
     corpus AS "tested on",
     round(accuracy, 3) AS accuracy,
     round("precision", 3) AS "precision",
