@@ -2,7 +2,7 @@
 
 from ..warehouse.query import ask
 from .packing import pack, pack_text
-from .source import Source, named_rows
+from .source import Source
 
 MAX_EDGES = 500_000
 MAX_PAIRS = 10_000
@@ -12,8 +12,8 @@ def explorer_blocks(source: Source) -> dict[str, str]:
     """Each pair is packed by itself, so that opening the page unpacks one."""
     source.answer("setups")
     source.answer("pairs", MAX_EDGES, MAX_PAIRS)
-    pairs = named_rows(ask(source.connection, "FROM shown_pairs ORDER BY pair"))
-    setups = named_rows(ask(source.connection, "FROM shown_setups ORDER BY setup"))
+    pairs = ask(source.connection, "FROM shown_pairs ORDER BY pair").named_rows()
+    setups = ask(source.connection, "FROM shown_setups ORDER BY setup").named_rows()
     if not pairs:
         return {}
     return {

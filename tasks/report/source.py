@@ -5,14 +5,11 @@ from typing import Any
 
 import duckdb
 
-from ..warehouse.query import Answer, ask, without_empty_columns
-from ..warehouse.statements import sql_files, titled_queries
+from ..warehouse.query import Answer, ask
+from ..warehouse.statements import sql_files
+from ..warehouse.summary import titled_answers
 
 Row = dict[str, Any]
-
-
-def named_rows(answer: Answer) -> list[Row]:
-    return [dict(zip(answer.columns, row, strict=True)) for row in answer.rows]
 
 
 class Source:
@@ -27,10 +24,7 @@ class Source:
         return ask(self.connection, self.queries[name], [self.experiment, *parameters])
 
     def rows(self, name: str, *parameters: Any) -> list[Row]:
-        return named_rows(self.answer(name, *parameters))
+        return self.answer(name, *parameters).named_rows()
 
     def tables(self, folder: str, parameters: Sequence[str] = ()) -> dict[str, Answer]:
-        """The answers to a folder's queries by title, less the empty ones."""
-        given = parameters or [self.experiment]
-        answers = {title: ask(self.connection, query, given) for title, query in titled_queries(folder).items()}
-        return {title: without_empty_columns(answer) for title, answer in answers.items() if answer.rows}
+        return titled_answers(self.connection, folder, parameters or [self.experiment])

@@ -1,17 +1,15 @@
 """The page's templates, which escape every value."""
 
-import re
 from datetime import datetime
 from importlib.resources import files
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from ..warehouse.query import Answer
+from ..export.typesetting import figure_columns
 from .boards import counted
 
 MAX_TABLE_ROWS = 500
-_FIGURE = re.compile(r"[-+]?\d[-+\d.,%±()\[\] ]*")
 
 
 def page_file(name: str) -> str:
@@ -26,7 +24,7 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": _cell, "counted": counted, "figure_columns": _figure_columns}
+    environment.filters |= {"cell": _cell, "counted": counted, "figure_columns": figure_columns}
     return environment.get_template(template, globals={"max_rows": MAX_TABLE_ROWS}).render(values)
 
 
@@ -40,7 +38,3 @@ def _cell(value: Any) -> str:
             return value.isoformat(" ", "minutes")
         case _:
             return str(value)
-
-
-def _figure_columns(table: Answer) -> list[bool]:
-    return [all(v is None or _FIGURE.fullmatch(str(v)) for v in column) for column in zip(*table.rows, strict=True)]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ..graphs.findings import Finding, findings
 from ..storage.workspace import Workspace
-from .query import Answer, ask, reading
+from .query import ask, reading
 from .statements import sql_files
 
 
@@ -54,7 +54,7 @@ def find_graph(workspace: Workspace, cause: str, effect: str, wanted: dict[str, 
         return None
     queries = sql_files("explain")
     with reading(workspace) as connection:
-        graphs = connection.execute(queries["graphs"], {"cause": cause, "effect": effect, **wanted}).fetchall()
+        graphs = ask(connection, queries["graphs"], {"cause": cause, "effect": effect, **wanted}).rows
         if not graphs:
             return None
         graph_id, experiment, model, method, mode = graphs[0]
@@ -68,12 +68,8 @@ def find_graph(workspace: Workspace, cause: str, effect: str, wanted: dict[str, 
         mode,
         links=[Link(*row) for row in answers["links"].rows],
         other_models=sorted({graph[2] for graph in graphs} - {model}),
-        pair_findings=_findings(answers["pair_findings"]),
-        link_findings=_findings(answers["link_findings"]),
+        pair_findings=findings(answers["pair_findings"].named_rows()),
+        link_findings=findings(answers["link_findings"].named_rows()),
         breaks=[Break(*row) for row in answers["breaks"].rows],
         key_events=[KeyEvent(*row) for row in answers["key_events"].rows],
     )
-
-
-def _findings(answer: Answer) -> list[Finding]:
-    return findings(dict(zip(answer.columns, row, strict=True)) for row in answer.rows)

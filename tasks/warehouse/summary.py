@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import duckdb
+
 from ..storage.records import RunRecord
 from ..storage.workspace import Workspace
 from .query import Answer, ask, reading, without_empty_columns
@@ -9,17 +11,18 @@ from .statements import titled_queries
 
 
 def summarise(workspace: Workspace, experiment: str) -> dict[str, Answer]:
-    return _sections(workspace, "summary", [experiment])
+    with reading(workspace) as connection:
+        return titled_answers(connection, "summary", [experiment])
 
 
 def troubles(workspace: Workspace) -> dict[str, Answer]:
-    return _sections(workspace, "status", [])
-
-
-def _sections(workspace: Workspace, folder: str, parameters: Sequence[str]) -> dict[str, Answer]:
-    """Empty ones are left out."""
     with reading(workspace) as connection:
-        answers = {title: ask(connection, query, parameters) for title, query in titled_queries(folder).items()}
+        return titled_answers(connection, "status", [])
+
+
+def titled_answers(connection: duckdb.DuckDBPyConnection, folder: str, parameters: Sequence[str]) -> dict[str, Answer]:
+    """The answers to a folder's queries by title, less the empty ones."""
+    answers = {title: ask(connection, query, parameters) for title, query in titled_queries(folder).items()}
     return {title: without_empty_columns(answer) for title, answer in answers.items() if answer.rows}
 
 
