@@ -1,7 +1,7 @@
 """Reads an experiment file, and words whatever is wrong with it."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
 
@@ -57,7 +57,8 @@ def _line(problem: ErrorDetails, schema: type[BaseModel]) -> str:
     place = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in location).lstrip(".")
     match problem["type"]:
         case "extra_forbidden":
-            message = f"unknown key. {suggestion(str(location[-1]), _keys_at(location[:-1], schema))}"
+            keys = [key for key in _keys_at(location[:-1], schema) if key != location[-1]]
+            message = f"unknown key. {suggestion(str(location[-1]), keys)}"
         case "missing":
             message = "this key is missing. Add it."
         case "value_error":
@@ -75,13 +76,18 @@ def _line(problem: ErrorDetails, schema: type[BaseModel]) -> str:
 
 
 def _keys_at(location: tuple[int | str, ...], schema: type[BaseModel]) -> list[str]:
-    parts = iter(location)
+    """Of every kind of section that may stand there."""
+    kinds, parts = [schema], iter(location)
     for part in parts:
-        annotation = schema.model_fields[str(part)].annotation
-        if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
+        annotation = kinds[0].model_fields[str(part)].annotation
+        kinds = list(_sections_in(annotation)) or kinds
+        if kinds != [annotation]:
             next(parts, None)  # a section's name or number
-        schema = next(
-            (t for t in (annotation, *get_args(annotation)) if isinstance(t, type) and issubclass(t, BaseModel)),
-            schema,
-        )
-    return list(schema.model_fields)
+    return list(dict.fromkeys(key for kind in kinds for key in kind.model_fields))
+
+
+def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _sections_in(argument)
