@@ -21,7 +21,7 @@ from .notices import as_warnings
 if TYPE_CHECKING:
     import networkx
 
-Model = str | Mapping[str, Any]
+Model = str | Path | Mapping[str, Any]
 
 
 def build_graph(
@@ -45,8 +45,10 @@ def build_graph(
     if taken := sorted(settings.keys() & {"models", "pairs", "seeds", "matchers"}):
         raise InputError(f"{taken[0]} is a key for experiments. One graph takes `model` and `seed`.")
     models: dict[str, ModelSpec] = {}
-    for number, given in enumerate([model] if isinstance(model, str | Mapping) else model, start=1):
-        spec = validated(ModelSpec, {"name": given} if isinstance(given, str) else given, "model")
+    for number, given in enumerate([model] if isinstance(model, str | Path | Mapping) else model, start=1):
+        if not isinstance(given, str | Path | Mapping):
+            raise InputError("A model is an id, a folder, or a dict with the keys of a [models.NAME] section.")
+        spec = validated(ModelSpec, given if isinstance(given, Mapping) else {"name": str(given)}, "model")
         models[f"{spec.name} #{number}" if spec.name in models else str(spec.name)] = spec
     section = validated(GraphsSpec, {**settings, "models": list(models), "seeds": [seed]}, "build_graph")
 

@@ -60,6 +60,13 @@ def test_failures_and_mistakes(model, llm):
         api.build_graph("drought", "famine", model)
 
 
+def test_a_model_may_be_a_path_but_nothing_else(tmp_path):
+    with pytest.raises(api.InputError, match="holds no model"):
+        api.build_graph("drought", "famine", tmp_path)
+    with pytest.raises(api.InputError, match="A model is an id, a folder"):
+        api.build_graph("drought", "famine", [3])
+
+
 def test_it_needs_no_orchestration(model):
     script = f"from knockon import api; import sys; api.build_graph('drought', 'famine', {model}); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
