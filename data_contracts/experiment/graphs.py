@@ -1,6 +1,7 @@
 """The `[pairs.NAME]` and `[[graphs]]` sections."""
 
-from typing import Annotated, Literal, Self
+from collections.abc import Iterable
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -9,6 +10,7 @@ from .section import Names, Source
 
 PAPER_SEED = 256
 Matcher = Literal["semantic", "fuzzy"]
+T = TypeVar("T")
 
 
 class PairsSpec(Source):
@@ -28,6 +30,10 @@ class GraphsSpec(MethodSettings):
         if self.matchers is None:
             return ("fuzzy",) if self.mode == "paper" else ("semantic",)
         return self.matchers
+
+    def teams(self, members: Iterable[T]) -> list[tuple[T, ...]]:
+        """Who writes each of a pair's drafts: all the members together, or each alone."""
+        return [tuple(members)] if self.crowd == "collaborative" else [(member,) for member in members]
 
     @model_validator(mode="after")
     def _only_searches_collaborate(self) -> Self:

@@ -45,8 +45,7 @@ class Setup:
 
     @property
     def teams(self) -> list[tuple[Member, ...]]:
-        """Who writes each of a pair's drafts: all the members together, or each alone."""
-        return [self.members] if self.crowd == "collaborative" else [(member,) for member in self.members]
+        return self.section.teams(self.members)
 
     @cached_property
     def prompt_hash(self) -> str | None:

@@ -47,8 +47,7 @@ async def build_one(pair: Pair, models: Mapping[str, ModelSpec], spec: GraphsSpe
         access = {name: Access(model, identities.of(model)) for name, model in models.items()}
         identities.save()
         async with connect(with_devices(access, devices), CallStore(workspace.calls), SINGLE_GRAPH) as connections:
-            generate = {name: connection.generate for name, connection in connections.items()}
-            teams = [generate] if spec.crowd == "collaborative" else [{n: g} for n, g in generate.items()]
+            teams = [{name: connections[name].generate for name in team} for team in spec.teams(models)]
             drafts = await asyncio.gather(*(draft(pair, team, spec, spec.seeds[0]) for team in teams))
     return assemble(pair, drafts, spec.method, spec.mode, spec.min_agreement)
 
