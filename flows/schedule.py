@@ -1,7 +1,6 @@
 """Reruns an experiment on a schedule, as a Prefect deployment that this process serves."""
 
 import os
-import socket
 import string
 import sys
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 from prefect import flow, get_client, get_run_logger, serve
 from prefect.artifacts import create_markdown_artifact
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 from prefect.schedules import Cron, Interval, Schedule
 from prefect.types.entrypoint import EntrypointType
 
@@ -20,7 +20,7 @@ from ..data_contracts.errors import InputError, KnockonError
 from ..tasks.experiment_file import read_experiment
 from ..tasks.storage.fingerprint import fingerprint
 from ..tasks.storage.workspace import Workspace
-from ..tasks.tether import Tethered
+from ..tasks.tether import Tethered, free_port
 from ..tasks.warehouse.query import Answer
 from ..tasks.warehouse.summary import closing_line, summarise
 from .prefect_server import pointing_at, users_server
@@ -69,8 +69,6 @@ def _table(title: str, answer: Answer) -> str:
 
 
 def schedule_of(cron: str | None, every_seconds: int | None, timezone: str) -> Schedule:
-    from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
-
     try:
         if cron is not None:
             CronSchedule(cron=cron, timezone=timezone)
@@ -108,8 +106,7 @@ def _api_url(workspace: Workspace) -> Iterator[str]:
         return
     home = workspace.root / "prefect"
     home.mkdir(parents=True, exist_ok=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     url = f"http://127.0.0.1:{port}/api"
     command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
     env = os.environ | {"PREFECT_HOME": str(home), "PREFECT_API_URL": url}

@@ -6,6 +6,7 @@ the group when the program exits, when it is told to, or when its parent is gone
 
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -14,6 +15,12 @@ from contextlib import suppress
 from typing import IO
 
 _POLL_SECONDS = 0.05
+
+
+def free_port() -> int:
+    """On loopback, for a program to listen on."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Tethered:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -11,6 +10,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import psutil
+
+from knockon.tasks.tether import free_port
 
 BIN = Path(sys.executable).parent
 STAND_IN_GPUS = 2
@@ -22,11 +23,6 @@ def wait_until(condition, seconds=180):
         assert time.monotonic() < deadline, f"gave up waiting for {condition}"
         time.sleep(0.05)
     return found
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from platformdirs import user_cache_path
 from ...data_contracts.errors import KnockonError
 from ...data_contracts.experiment.models import ModelSpec, vllm_flag
 from ..progress import report_warning
-from ..tether import Tethered
+from ..tether import Tethered, free_port
 from .backend import Backend, ModelUnavailable
 from .identity import PARALLELISM_FLAGS, ModelIdentity
 
@@ -97,8 +97,7 @@ def serve_arguments(spec: ModelSpec, identity: ModelIdentity, port: int) -> list
 
 class _Server:
     def __init__(self, spec: ModelSpec, identity: ModelIdentity, devices: Sequence[str], log: IO[bytes]) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.root = f"http://127.0.0.1:{port}"
         # Keeps the machine's other users off this server, and this task off theirs.
         self.key = secrets.token_hex(16)

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-import socket
 import subprocess
 import time
 import urllib.request
@@ -28,7 +27,7 @@ from knockon.tasks.llm.served.dialect import Dialect, is_too_long
 from knockon.tasks.llm.served.link import Link
 from knockon.tasks.llm.served.tokens import find_tokenizer
 from knockon.tasks.llm.vllm import find_vllm, serve_arguments
-from knockon.tasks.tether import Tethered
+from knockon.tasks.tether import Tethered, free_port
 from tests.fakes.access import ask, question, served
 
 pytestmark = pytest.mark.opt_in
@@ -71,8 +70,7 @@ def folder():
 
 @contextmanager
 def listening(command, log_path, env=None):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     root = f"http://127.0.0.1:{port}"
     command = [*command, "--host", "127.0.0.1", "--port", str(port)]
     with log_path.open("wb") as log, Tethered(command, log, {**os.environ, **(env or {})}) as program:
