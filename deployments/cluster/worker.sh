@@ -4,6 +4,8 @@ set -euo pipefail
 head=${1:?usage: worker.sh HEAD_ADDRESS GPUS}
 gpus=${2:?usage: worker.sh HEAD_ADDRESS GPUS}
 export DO_NOT_TRACK=1
+# With Dask's own value, malloc hands each freed tensor's pages back, and the next one faults them in again.
+export DASK_DISTRIBUTED__NANNY__PRE_SPAWN_ENVIRON="{'MALLOC_TRIM_THRESHOLD_': None}"
 
 options=(--name "$(hostname)-$$" --nthreads $((4 + gpus)) --no-dashboard --dashboard-address 127.0.0.1:0)
 # Dask would otherwise pause or kill the worker for holding a model's weights.
