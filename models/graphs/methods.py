@@ -13,6 +13,9 @@ from .graph import Draft, Pair
 from .mcts import Search
 from .prompts import resolve
 
+# The searches of benchmarks/embedded_mcts.py and benchmarks/server_busy.py take 2.4 and 1.9.
+_CALLS_PER_CHILD = 2
+
 
 async def draft(pair: Pair, models: Mapping[str, Generate], settings: MethodSettings, seed: int) -> Draft:
     """Asks one model, or a collaborative MCTS crowd, about a pair. The keys of `models` label the links."""
@@ -29,9 +32,9 @@ def expected_calls(settings: MethodSettings) -> int:
     """About how many requests one pair takes."""
     if settings.method != "mcts":
         return 1
-    # Most expanded nodes have a child from a rollout already, and a rollout runs about half its limit.
+    # Most expanded nodes have a child from a rollout already.
     children = settings.children + (settings.iterations - 1) * max(1, settings.children - 1)
-    return children * (1 + (settings.rollout_length + 1) // 2)
+    return children * _CALLS_PER_CHILD
 
 
 def prompt_hash(settings: MethodSettings) -> str:
