@@ -10,7 +10,7 @@ from ..data_contracts.tables.catalog import TABLES
 from ..data_contracts.tables.sources import SOURCE_ROWS
 from ..tasks.cast.steps import TweetSteps, tweet_steps
 from ..tasks.graphs import drafts
-from ..tasks.graphs.plan import GRAPHS_STAGE, GraphPlan, GraphSet, Question, Recipe, plan_graphs
+from ..tasks.graphs.plan import GRAPHS_STAGE, GraphPlan, GraphSet, Question, Recipe, plan_graphs, with_bridged_pairs
 from ..tasks.graphs.steps import GraphSteps, failure_of, graph_steps
 from ..tasks.identities import Identities
 from ..tasks.step import Step
@@ -36,6 +36,12 @@ class Plan:
         """Reads the inputs and the workspace, and writes nothing."""
         tweets = tweet_steps(experiment, workspace, identities)
         graphs = plan_graphs(experiment, workspace.lake, identities, tweets.bridges)
+        return cls._around(graphs, tweets, experiment, workspace, identities)
+
+    @classmethod
+    def _around(
+        cls, graphs: GraphPlan, tweets: TweetSteps, experiment: Experiment, workspace: Workspace, identities: Identities
+    ) -> "Plan":
         failures = {
             question.key: graphs.unavailable[name]
             for question in graphs.questions.values()
@@ -47,7 +53,10 @@ class Plan:
 
     def with_bridged_pairs(self) -> "Plan":
         """Graphs are planned pair by pair, so pairs that this run has made of cascades call for a new plan."""
-        return Plan.of(self.experiment, self.workspace, self.identities) if self.tweets.bridges else self
+        if not self.tweets.bridges:
+            return self
+        graphs = with_bridged_pairs(self.graphs)
+        return self._around(graphs, self.tweets, self.experiment, self.workspace, self.identities)
 
     def note_failures(self, failures: dict[str, str]) -> None:
         if failures:

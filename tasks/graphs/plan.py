@@ -1,7 +1,7 @@
 """Works out, pair by pair, which drafts and graphs an experiment needs."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -91,7 +91,16 @@ def plan_graphs(experiment: Experiment, lake: Lake, identities: Identities, brid
     for name in dict.fromkeys(used):
         plan.members[name] = _member(plan, experiment, name, lake, identities)
     plan.setups = resolve_setups(experiment, plan.members)
+    return _with_sets(plan)
 
+
+def with_bridged_pairs(plan: GraphPlan) -> GraphPlan:
+    """The plan once its bridges are done. No file is read again, since it may have changed meanwhile."""
+    pairs = {name: _bridged(source.step) if source.step.needs else source for name, source in plan.pairs.items()}
+    return _with_sets(replace(plan, pairs=pairs, sets=[], questions={}))
+
+
+def _with_sets(plan: GraphPlan) -> GraphPlan:
     pairs = {name: _pairs_by_id(source) for name, source in plan.pairs.items()}
     recorded = {place: recorded_keys(source, pairs[place[1]]) for place, source in plan.recorded.items()}
     plan.recorded_drafts = {key: plan.recorded[place] for place, keys in recorded.items() for key in keys.values()}

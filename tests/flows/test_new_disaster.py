@@ -21,9 +21,14 @@ def restating(body):
 
 
 def test_one_run_goes_from_raw_tweets_to_graphs_and_its_classifier_can_be_corrected_and_kept(project, llm):
-    llm.answer = restating
     rows = [(str(number), text, f"2013-09-12 1{number}:00") for number, text in enumerate(TWEETS)]
     project.write_csv("tweets.csv", rows, ("id", "text", "time"))
+
+    def while_the_file_changes(body):
+        project.write_csv("tweets.csv", rows[:1], ("id", "text", "time"))
+        return restating(body)
+
+    llm.answer = while_the_file_changes
     project.serve("big", llm)
     project.settings |= {
         "corpora": {"storm": {"path": "tweets.csv", "place_model": "", "triggers": "patterns"}},
@@ -42,6 +47,8 @@ def test_one_run_goes_from_raw_tweets_to_graphs_and_its_classifier_can_be_correc
         ("river flooding", "road closures"),
     ]
     assert project.sql("SELECT method, calls FROM token_use ORDER BY ALL") == [("bridge", 2), ("chains", 2)]
+    llm.answer = restating
+    project.write_csv("tweets.csv", rows, ("id", "text", "time"))
     assert project.plan() == []
 
     sheet = project.folder / "review.csv"
