@@ -87,8 +87,7 @@ class Dispatcher:
         self.run([self._job(activity, group) for group in groups])
 
     def _job(self, activity: str, steps: Sequence[Step]) -> Job[None]:
-        # With no worker large enough the step still runs, as far as stored replies take it.
-        gpus = steps[0].gpus if steps[0].gpus <= max(self.capacity.gpus, default=0) else 0
+        gpus = self.capacity.grant(steps[0].gpus)
         work = partial(make_each, [(step.folder, step.work) for step in steps], replace(self._run, gpus=gpus))
         return Job(activity, work, gpus, steps[0].uses_model)
 

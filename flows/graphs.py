@@ -27,7 +27,6 @@ def causal_graphs(plan: Plan, run_id: str, workers: Dispatcher) -> None:
 
 def ask_models(plan: Plan, run_id: str, workers: Dispatcher) -> None:
     budget, capacity = plan.experiment.budget, workers.capacity
-    most_gpus = max(capacity.gpus, default=0)
     models = {
         name: Access(plan.experiment.models[name], member.identity)
         for name, member in plan.graphs.members.items()
@@ -35,13 +34,12 @@ def ask_models(plan: Plan, run_id: str, workers: Dispatcher) -> None:
     }
 
     def job(shard: Shard) -> Job[dict[str, str]]:
-        # With no worker large enough the shard still runs, as far as stored replies take it.
-        gpus = shard.gpus if shard.gpus <= most_gpus else 0
+        gpus = capacity.grant(shard.gpus)
         work = partial(ask, shard, plan.workspace, run_id, budget, gpus)
         return Job(f"Asking {', '.join(shard.models)}", work, gpus, uses_model=shard.is_embedded)
 
     if budget.is_set:  # one shard at a time, so that each knows what is left
-        whole = replace(capacity, workers=1, machines=1, gpus=(most_gpus,))
+        whole = replace(capacity, workers=1, machines=1, gpus=(max(capacity.gpus, default=0),))
         rounds = [[shard] for shards in shard_rounds(plan.missing_drafts(), models, whole) for shard in shards]
     else:
         rounds = shard_rounds(plan.missing_drafts(), models, capacity)

@@ -19,6 +19,10 @@ class Capacity:
     machines: int
     gpus: tuple[int, ...]  # of each worker that has any
 
+    def grant(self, gpus: int) -> int:
+        """With no worker large enough a job gets none, and still runs as far as stored replies take it."""
+        return gpus if gpus <= max(self.gpus, default=0) else 0
+
 
 @dataclass(frozen=True)
 class Shard:
