@@ -8,7 +8,6 @@ from importlib.metadata import version
 from ..data_contracts.experiment.experiment import Experiment
 from ..data_contracts.tables.catalog import INPUT_TABLES
 from ..data_contracts.tables.runs import QUALITY_CHECKS
-from ..tasks.graphs.asking import spent_by
 from ..tasks.llm.calls import CallStore
 from ..tasks.quality.check import Check, require_success, store_checks
 from ..tasks.quality.sources import check_sources
@@ -110,7 +109,7 @@ class Run:
                     checks = store_checks(self.workspace, self.record.run_id, self.checks)
                     self.record.parts = [*self.input_parts, checks]
                     self.record.folders = sorted({part.path.rpartition("/")[0] for part in self.input_parts})
-                write_record(self.workspace, self.record)
+                write_record(self.workspace, self.record)  # first, since counting the calls takes room on the disk
                 _save(self.workspace, self.record)
             self.show()
 
@@ -119,5 +118,5 @@ class Run:
 
 
 def _save(workspace: Workspace, record: RunRecord) -> None:
-    record.new_calls, record.new_tokens = spent_by(CallStore(workspace.calls), record.run_id)
+    record.new_calls, record.new_tokens = CallStore(workspace.calls).spent_by(record.run_id)
     write_record(workspace, record)

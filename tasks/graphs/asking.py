@@ -11,9 +11,11 @@ from ...data_contracts.experiment.experiment import BudgetSpec
 from ...models.graphs.methods import draft, expected_calls
 from ...models.llm import Generate, Reply, Request
 from ..devices import claim_devices
+from ..llm.asking import side_by_side
 from ..llm.backend import BudgetSpent, CallFailed, ModelUnavailable
+from ..llm.budget import Budget
 from ..llm.calls import CallStore
-from ..llm.connect import Access, Budget, Connection, connect
+from ..llm.connect import Access, Connection, connect
 from ..progress import report_progress
 from ..storage.batches import batch_index, write_batch
 from ..storage.workspace import Workspace
@@ -21,7 +23,6 @@ from . import drafts
 from .plan import Question
 from .shards import Shard
 
-_TICK_SECONDS = 0.25
 # Replies are journalled one by one, so drafts lost to a crash cost a replay and no request.
 _STORE_EVERY_SECONDS = 60
 # With more searches under way than a server has slots, it stays full until the very end.
@@ -40,16 +41,9 @@ def ask(shard: Shard, workspace: Workspace, run_id: str, budget: BudgetSpec, gpu
     return asking.failures
 
 
-def spent_by(store: CallStore, run_id: str) -> tuple[int, int]:
-    """A run's calls and tokens. Only while no journal is being written."""
-    store.compact()
-    tokens = pl.sum_horizontal("prompt_tokens", "completion_tokens").sum()
-    return store.scan().filter(made_in_run_id=run_id).select(pl.len(), tokens).collect().row(0)
-
-
 def _what_is_left(budget: BudgetSpec, store: CallStore, run_id: str) -> Budget | None:
     """Under a budget shards take turns, so the store itself tells what the run has spent."""
-    return Budget(budget.calls, budget.tokens, *spent_by(store, run_id)) if budget.is_set else None
+    return Budget(budget.calls, budget.tokens, *store.spent_by(run_id)) if budget.is_set else None
 
 
 def with_devices(models: Mapping[str, Access], devices: list[str]) -> dict[str, Access]:
@@ -70,6 +64,7 @@ class _Asking:
         self._finished = 0
         self._under_way: dict[str, tuple[set[str], int]] = {}
         self._unstored: list[tuple[str, str, list[str]]] = []
+        self._stored_at = time.monotonic()
 
     async def run(
         self,
@@ -83,25 +78,14 @@ class _Asking:
             # Few at a time where a budget should buy whole graphs, or where each holds a cache in memory.
             per_slot = 1 if budget or embedded else _SEARCHES_PER_SLOT
             searches = min(self._total, per_slot * max(c.slots for c in connections.values()))
-            askers = [asyncio.create_task(self._ask_in_turn(connections)) for _ in range(searches)]
-            asking = asyncio.gather(*askers)
-            try:
-                await self._watch(asking)
-            finally:
-                for asker in askers:
-                    asker.cancel()
-                await asyncio.gather(asking, *askers, return_exceptions=True)
+            await side_by_side([self._ask_in_turn(connections) for _ in range(searches)], self._tick)
         self._store()
 
-    async def _watch(self, asking: asyncio.Future[list[None]]) -> None:
-        stored_at = time.monotonic()
-        while not asking.done():
-            await asyncio.wait([asking], timeout=_TICK_SECONDS)
-            report_progress(self._finished + self._partly_finished(), self._total)
-            if time.monotonic() - stored_at > _STORE_EVERY_SECONDS:
-                self._store()
-                stored_at = time.monotonic()
-        asking.result()
+    def _tick(self) -> None:
+        report_progress(self._finished + self._partly_finished(), self._total)
+        if time.monotonic() - self._stored_at > _STORE_EVERY_SECONDS:
+            self._store()
+            self._stored_at = time.monotonic()
 
     async def _ask_in_turn(self, connections: Mapping[str, Connection]) -> None:
         for question in self._waiting:

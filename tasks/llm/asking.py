@@ -1,21 +1,21 @@
 """Lets a step put many separate questions to one model, within the run's budget."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
 from ...models.llm import Reply, Request
 from ..devices import claim_devices
-from ..graphs.asking import spent_by
 from ..progress import report_progress
 from ..run_context import current_run
 from .backend import CallFailed, CallRefused
+from .budget import Budget
 from .calls import CallStore
-from .connect import Access, Budget, Connection, connect
+from .connect import Access, Connection, connect
 
 Subject = TypeVar("Subject")
 Result = TypeVar("Result")
@@ -36,7 +36,7 @@ def consult(access: Access, store: CallStore, questions: Callable[[Connection], 
             return await questions(connections["model"])
 
     with _turn(store), claim_devices(run.gpus if access.spec.kind == "vllm" else 0) as devices:
-        budget = Budget(run.budget.calls, run.budget.tokens, *spent_by(store, run.run_id))
+        budget = Budget(run.budget.calls, run.budget.tokens, *store.spent_by(run.run_id))
         result = asyncio.run(connected(replace(access, devices=tuple(devices[: access.spec.gpus])), budget))
         store.compact()
     return result
@@ -74,22 +74,28 @@ async def ask_each(
                 failures.append(failure)
             await asyncio.sleep(0)  # a replay never waits, and would otherwise starve the others
 
-    askers = [asyncio.create_task(ask_in_turn()) for _ in range(min(len(subjects), _ASKERS_PER_SLOT * model.slots))]
-    asking = asyncio.gather(*askers)
-    try:
-        while not asking.done():
-            await asyncio.wait([asking], timeout=_TICK_SECONDS)
-            report_progress(len(outcomes) + len(failures), len(subjects))
-        asking.result()
-    finally:
-        for asker in askers:
-            asker.cancel()
-        await asyncio.gather(asking, *askers, return_exceptions=True)
+    askers = [ask_in_turn() for _ in range(min(len(subjects), _ASKERS_PER_SLOT * model.slots))]
+    await side_by_side(askers, lambda: report_progress(len(outcomes) + len(failures), len(subjects)))
     if failures:
         raise CallFailed(
             f"{len(failures):,} of {len(subjects):,} requests failed. {failures[0]} Run again to ask for those."
         )
     return [outcomes[index] for index in range(len(subjects))]
+
+
+async def side_by_side(askers: Sequence[Coroutine[Any, Any, None]], tick: Callable[[], None]) -> None:
+    """Calls `tick` a few times a second until all are done. A failure, of `tick` too, cancels the rest."""
+    tasks = [asyncio.create_task(asker) for asker in askers]
+    asking = asyncio.gather(*tasks)
+    try:
+        while not asking.done():
+            await asyncio.wait([asking], timeout=_TICK_SECONDS)
+            tick()
+        asking.result()
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(asking, *tasks, return_exceptions=True)
 
 
 def require_a_reply(outcomes: Sequence[Reply | CallRefused]) -> None:

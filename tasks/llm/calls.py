@@ -85,6 +85,12 @@ class CallStore:
             for journal in journals:
                 journal.unlink()
 
+    def spent_by(self, run_id: str) -> tuple[int, int]:
+        """A run's calls and tokens, under the same conditions as `compact`."""
+        self.compact()
+        tokens = pl.sum_horizontal("prompt_tokens", "completion_tokens").sum()
+        return self.scan().filter(made_in_run_id=run_id).select(pl.len(), tokens).collect().row(0)
+
     def keep_only(self, call_ids: Iterable[str]) -> int:
         """Deletes every other call, under the same conditions as `compact`, and says how many."""
         self.compact()

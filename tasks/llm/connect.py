@@ -18,8 +18,6 @@ from .identity import ModelIdentity
 from .journal import Call, call_id, request_json, storable
 from .served.completion import ServedCompletion
 
-__all__ = ["Access", "Budget", "Connection", "connect"]
-
 
 @dataclass(frozen=True)
 class Access:
@@ -49,12 +47,10 @@ class _Shared:
 
 
 class Connection:
-    """One model. `calls` and `tokens` count what it has newly paid for."""
+    """One model, and its stored replies."""
 
     def __init__(self, access: Access, slots: int, gate: asyncio.Semaphore, shared: _Shared) -> None:
         self.slots = slots
-        self.calls = 0
-        self.tokens = 0
         self._access = access
         self._gate = gate
         self._shared = shared
@@ -136,10 +132,7 @@ class Connection:
         return open_server(spec, self._gate, self._access.share, last_reply_at)
 
     def _keep(self, key: str, request: Request, as_json: str, completion: Completion, seconds: float) -> Reply:
-        tokens = (completion.prompt_tokens or 0) + (completion.completion_tokens or 0)
-        self.calls += 1
-        self.tokens += tokens
-        self._shared.budget.tokens_used += tokens
+        self._shared.budget.tokens_used += (completion.prompt_tokens or 0) + (completion.completion_tokens or 0)
         served = completion if isinstance(completion, ServedCompletion) else None
         call = Call(
             call_id=key,

@@ -6,7 +6,6 @@ import pytest
 
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.tables.catalog import TABLES
-from knockon.tasks.graphs.asking import spent_by
 from knockon.tasks.labels.calls import call_steps, live_model
 from knockon.tasks.llm.backend import BudgetSpent, CallFailed
 from knockon.tasks.llm.calls import CallStore
@@ -118,7 +117,7 @@ def test_steps_side_by_side_share_a_budget_and_the_next_run_goes_on(study):
     assert len(asked(study)) == 5
     study.run([*plans[0], *plans[1]], "run-2", calls=5)
     store = CallStore(study.workspace.calls)
-    assert [spent_by(store, run_id)[0] for run_id in ("run-1", "run-2")] == [5, 3]
+    assert [store.spent_by(run_id)[0] for run_id in ("run-1", "run-2")] == [5, 3]
 
 
 def test_vllm_is_started_on_the_steps_gpus(study, monkeypatch):

@@ -6,7 +6,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from knockon.tasks.llm.backend import BudgetSpent, ModelUnavailable
-from knockon.tasks.llm.connect import Budget, connect
+from knockon.tasks.llm.budget import Budget
+from knockon.tasks.llm.connect import connect
 from tests.fakes.access import ask, question, questions, served
 
 
@@ -63,10 +64,10 @@ def test_models_on_one_server_share_the_smallest_bound(server, store):
     async def run():
         async with connect(pickle.loads(pickle.dumps(models)), store, "run") as connections:
             await asyncio.gather(*(c.generate(r) for c in connections.values() for r in questions(8)))
-            return [(c.slots, c.calls, c.tokens > 0) for c in connections.values()]
+            return [c.slots for c in connections.values()]
 
-    assert asyncio.run(run()) == [(4, 8, True), (4, 8, True)]
-    assert server.peak_concurrency == 4
+    assert asyncio.run(run()) == [4, 4]
+    assert (len(server.requests), server.peak_concurrency) == (16, 4)
 
 
 def test_a_budget_of_calls_is_never_passed_and_stored_replies_are_free(server, store):
