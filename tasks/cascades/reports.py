@@ -48,12 +48,9 @@ def _with_first_postings(tweets: pl.DataFrame, mentions: pl.DataFrame) -> pl.Dat
 
 def _positions(folders: ScoredFolders, mentions: pl.DataFrame) -> pl.DataFrame:
     """A tweet from Dallas that names Houston is about Houston, so a town that it names overrides its own position."""
-    towns = mentions.drop_nulls().unique(["tweet_id", "place"], keep="first", maintain_order=True)
-    return (
-        read(folders.places, "tweet_positions", "tweet_id", "place", "latitude", "longitude")
-        .join(towns, on=["tweet_id", "place"], how="left", suffix="_named")
-        .select("tweet_id", "place", *(pl.coalesce(f"{a}_named", a).alias(a) for a in ("latitude", "longitude")))
-    )
+    columns = ("tweet_id", "place", "latitude", "longitude")
+    named = mentions.drop_nulls().sort("span_start").select(columns)
+    return pl.concat([named, read(folders.places, "tweet_positions", *columns)]).unique("tweet_id", keep="first")
 
 
 def _typed_events(folders: ScoredFolders, tweets: pl.DataFrame, typer: EventTyper) -> pl.DataFrame:

@@ -10,7 +10,7 @@ def cascades_step(scored: Scored, sample_every: int, window_hours: float) -> Ste
     return Step(
         scored.step.lake,
         "cascades",
-        version=1,
+        version=2,
         subject=scored.step.subject,
         inputs={"sample_every": sample_every, "window_hours": float(window_hours)},
         work=deferred("cascades.counting.count_cascades", _folders(scored), sample_every, window_hours),
@@ -24,7 +24,7 @@ def cross_tweet_step(scored: Scored, window_hours: float, radius_km: float) -> S
     return Step(
         scored.step.lake,
         "cross_tweet_links",
-        version=1,
+        version=2,
         subject=scored.step.subject,
         inputs={"window_hours": float(window_hours), "radius_km": float(radius_km)},
         work=deferred(

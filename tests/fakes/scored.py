@@ -55,8 +55,8 @@ def frames_of(tweets, towns=TOWNS):
             rows["causal_links"].append((tweet_id, f"{number}-{a + 1}", f"{number}-{b + 1}", p, p >= 0.5))
         named = [word for word in re.finditer(r"\w+", text) if word[0] in towns]
         rows["place_mentions"] += [(tweet_id, word.start(), word[0], *towns[word[0]]) for word in named]
-        if place := named[0][0] if named else tweet.posted_in:
-            rows["tweet_positions"].append((tweet_id, place, *towns[tweet.posted_in or place]))
+        if place := tweet.posted_in or (named and named[0][0]):
+            rows["tweet_positions"].append((tweet_id, place, *towns[place]))
     return {table: pl.DataFrame(rows[table], schema, orient="row") for table, schema in _SCHEMAS.items()}
 
 
