@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..tweets.addresses import LINK_OR_HANDLE
 from .corpus import Span
 
 if TYPE_CHECKING:
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 
 MAX_TOKENS = 256
 # A link or a handle can be a third of a tweet's tokens, and all but its first say nothing.
-_OPAQUE = re.compile(r"https?://\S+|pic\.twitter\.com/\S+|@\w+")
+_OPAQUE = re.compile(LINK_OR_HANDLE)
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,26 @@ import numpy as np
 import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
-from transformers import AutoModel
+from transformers import AutoConfig, AutoModel
 
 from .encoder import load_tokenizer
 from .tokens import Tokens
+
+_ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
 
 
 class TunableEncoder(nn.Module):
     """The embeddings and the lowest `frozen` layers stay as published; layers above `layers` are left out."""
 
-    def __init__(self, folder: Path, layers: int | None = None, frozen: int = 0) -> None:
+    def __init__(self, folder: Path, layers: int | None = None, frozen: int = 0, shows_attention: bool = False) -> None:
         """Raises ValueError for a model that cannot serve."""
         super().__init__()
         self.tokenizer = load_tokenizer(folder)
-        self.network = AutoModel.from_pretrained(folder, dtype=torch.float32).requires_grad_(False)
+        config = AutoConfig.from_pretrained(folder, attn_implementation="eager" if shows_attention else None)
+        if shows_attention:
+            # A dropped weight would read as no attention at all.
+            config.update({name: 0.0 for name in _ATTENTION_DROPOUTS if hasattr(config, name)})
+        self.network = AutoModel.from_pretrained(folder, config=config, dtype=torch.float32).requires_grad_(False)
         self.width: int = self.network.config.hidden_size
         depth = self.network.config.num_hidden_layers
         stack = next((m for m in self.network.modules() if isinstance(m, nn.ModuleList) and len(m) == depth), None)
@@ -30,6 +36,7 @@ class TunableEncoder(nn.Module):
         del stack[layers or depth :]
         if frozen >= len(stack):
             raise ValueError(f"frozen_layers is {frozen}, which leaves none of its {len(stack)} layers to train.")
+        self.attention_heads: int = len(stack) * config.num_attention_heads
         self._trained = list(stack)[frozen:]
         for layer in self._trained:
             layer.requires_grad_(True)
@@ -45,13 +52,21 @@ class TunableEncoder(nn.Module):
 
     def forward(self, ids: Sequence[np.ndarray], hints: torch.Tensor | None = None) -> torch.Tensor:
         """States [texts, tokens, width]. `hints`, of that shape, is added where the trained layers begin."""
+        return self._run(ids, hints).last_hidden_state
+
+    def with_attention(self, ids: Sequence[np.ndarray], hints: torch.Tensor) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        """The states, and each layer's attention [texts, heads, tokens, tokens]. It needs `shows_attention`."""
+        output = self._run(ids, hints, output_attentions=True)
+        return output.last_hidden_state, list(output.attentions)
+
+    def _run(self, ids: Sequence[np.ndarray], hints: torch.Tensor | None, **options: bool) -> Any:
         device = self.network.device
         rows = [torch.from_numpy(row) for row in ids]
         padded = pad_sequence(rows, batch_first=True, padding_value=self.network.config.pad_token_id or 0)
         mask = torch.arange(padded.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
         self._hints = hints
         try:
-            return self.network(input_ids=padded.to(device), attention_mask=mask.to(device)).last_hidden_state
+            return self.network(input_ids=padded.to(device), attention_mask=mask.to(device), **options)
         finally:
             self._hints = None
 

@@ -1,5 +1,6 @@
 """Makes one corpus of the file's labels, the model's and the corrections, which have the last word."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
@@ -40,6 +41,8 @@ def merge_labels(ingested: Path, asked: Path | None, corrections: Sequence[Path]
             report_warning(f"{corrections[0]} has no answers. Fill in its `causal` column, and save it.")
         labels = _corrected(labels, reviewed)
     _write(labels, ingested, folder)
+    if (topics := ingested / "topics.parquet").exists():
+        shutil.copy(topics, folder)
 
 
 def _from_file(ingested: Path) -> _Labels:

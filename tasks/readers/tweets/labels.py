@@ -4,11 +4,10 @@ import json
 import re
 from typing import Any
 
+from ....models.classifiers.corpus import Span
 from ..reading import RowError
 
 MAX_EVENTS = 100
-
-Span = tuple[int, int]
 
 
 def checked_labels(text: str | None, tokens: str | None, events: str | None, relation: str | None) -> str:
