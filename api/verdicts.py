@@ -31,6 +31,8 @@ def verify(
     for link in given:
         if not (isinstance(link, tuple | list) and len(link) == 2 and all(isinstance(end, str) for end in link)):
             raise InputError(f"{link!r} is not a link. Give a graph, or a list of (cause, effect) pairs of texts.")
+    if not isinstance(reference, str | Path):
+        raise InputError(f"{reference!r} is not a path. Give one reference: a file, a folder or a glob.")
     source = validated(Source, {"path": reference, "columns": columns or {}}, "reference")
     matchers = validated(GraphsSpec, {"models": ["any"], "matchers": [matcher]}, "verify").chosen_matchers
     with tempfile.TemporaryDirectory(prefix="knockon-") as scratch, as_warnings():

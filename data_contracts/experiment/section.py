@@ -33,7 +33,7 @@ def folder_or_id(name: str, info: ValidationInfo) -> str:
 
 def _find_files(value: Any, info: ValidationInfo) -> tuple[Path, ...]:
     patterns = value if isinstance(value, list | tuple) else [value]
-    if not patterns or not all(isinstance(pattern, str | Path) for pattern in patterns):
+    if not patterns or not all(isinstance(pattern, str | Path) and pattern for pattern in patterns):
         raise ValueError("give a path, a glob or a list of them, in quotes")
     found: dict[Path, None] = {}
     for pattern in patterns:

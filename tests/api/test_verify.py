@@ -31,6 +31,10 @@ def test_mistakes(tmp_path):
         api.verify(("rain", "floods"), reference)
     with pytest.raises(api.InputError, match="'semantic' or 'fuzzy'"):
         api.verify([], reference, matcher="exact")
+    with pytest.raises(api.InputError, match="Give one reference"):
+        api.verify([], [reference, reference])
+    with pytest.raises(api.InputError, match="give a path"):
+        api.verify([], "")
 
 
 def test_explain_checks_a_new_graph(llm, bare_project):

@@ -203,3 +203,11 @@ def test_the_command_names_what_is_wrong_and_overwrites_nothing(study, review):
         status, error = review(*arguments)
         assert status == 2 and message in error
     assert old.read_text() == "answers" and not new.exists()
+
+
+def test_a_corrected_corpus_keeps_its_topics(study):
+    study.write_tweets([TEXT])
+    ingest, *labelling = study.plan(corrections=study.write_sheet(sheet(rest="no")))
+    topics = pl.DataFrame({"tweet_id": [study.id(0)], "topic": ["7"]})
+    topics.write_parquet(study.run([ingest])[0].folder / "topics.parquet")
+    assert read(study.run(labelling)[-1].folder, "topics").equals(topics)
