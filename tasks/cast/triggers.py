@@ -40,7 +40,7 @@ class StoredTagger:
         def tagged(rows: pl.DataFrame) -> pl.DataFrame:
             from ...models.tweets.tagger import Text
 
-            found = load().tag([Text(texts[row], patterns[row]) for row in rows["row"].to_list()])
+            found = load().tag([Text(texts[row], patterns[row]) for row in map(int, rows["row"])])
             return pl.DataFrame({"spans": [json.dumps(spans) for spans in found]})
 
         self.memo.fill(inputs, tagged)
