@@ -107,7 +107,8 @@ def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
 
 
 def _json(value: Any) -> str:
-    return json.dumps(_jsonable(value), default=str)
+    text = json.dumps(_jsonable(value), default=str, ensure_ascii=False)
+    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
 
 
 def _jsonable(value: Any) -> Any:
