@@ -27,6 +27,8 @@ def test_sql_keeps_text_as_text_in_every_format(empty_results):
     assert as_json == [{"text": text, "number": -1.5} for text in AWKWARD]
     as_csv = list(csv.reader(io.StringIO(empty_results.knockon("sql", query, "--format", "csv").out)))
     assert as_csv[1:] == [[text, "-1.5"] for text in ["'=1+1", *AWKWARD[1:]]]
+    listed = empty_results.knockon("sql", "SELECT ['Łódź', chr(155)] AS places", "--format", "csv").out
+    assert list(csv.reader(io.StringIO(listed)))[1] == ['["Łódź", "\\u009b"]']
     table = empty_results.knockon("sql", query).out
     assert "[bold red]x[/] \\x1b[2J" in table
     assert "\x1b" not in table

@@ -29,6 +29,7 @@ def span_in(marked):
         ("typhoon", ["a [typhoon]"]),
         ("storm surge", ["[storm surge]", "#[StormSurge]"]),
         ("death", ["[killed]", "[dead]", "[fatalities]", "[passed away]"]),
+        ("going missing", ["[missing]", "[unaccounted] for"]),
         ("power outage", ["[lost power]", "[blackouts]", "#[poweroutage]"]),
         ("relief", ["#[HurricaneHarveyRelief]", "#[harveyrelief]"]),
         ("fire", ["[wildfires]", "#[CampFire]", "#[woolseyfire]"]),
