@@ -20,8 +20,8 @@ tearing: rips, tore, tear, rip; blowing away: blew, blow; washing away: swept, w
 falling: fell, fall, topple, uproot, downed, knocked, knock; breakage: broke, break, snapped, crack;
 rupture: burst, rupture; burial: bury; death: kill, die, fatality, casualties, pass away; drowning: drown;
 electrocution: electrocuted; injury: injure, hurt, wounded; illness: sick, infect;
-going missing: missing, unaccounted, unaccounted for;
-loss: lose; suffering: suffer; being stranded: trap, strand, stuck, isolated, cut off;
+going missing: missing, unaccounted, unaccounted for; loss: lose;
+suffering: suffer; being stranded: trap, strand, stuck, isolated, cut off;
 displacement: displace, homeless, without home; abandonment: abandon;
 power outage: outage, power out, power outage, lose power, loose power, without electricity, no electricity;
 failure: fail; disruption: disrupt, cripple; closure: close, shut; blockage: block, impassable, inaccessible;
