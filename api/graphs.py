@@ -8,14 +8,14 @@ from pathlib import Path
 from threading import TIMEOUT_MAX
 from typing import TYPE_CHECKING, Any
 
+from ..adapters.lake.workspace import Workspace
+from ..adapters.readers.experiment_file import validated
 from ..data_contracts.errors import InputError, KnockonError
 from ..data_contracts.experiment.graphs import PAPER_SEED, GraphsSpec
 from ..data_contracts.experiment.models import ModelSpec
+from ..flows.single import build_one
 from ..models.graphs import metrics
 from ..models.graphs.graph import Graph, Pair
-from ..tasks.experiment_file import validated
-from ..tasks.graphs.single import build_one
-from ..tasks.storage.workspace import Workspace
 from .notices import as_warnings
 
 if TYPE_CHECKING:

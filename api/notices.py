@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ..tasks.progress import listening
+from ..adapters.progress import listening
 
 
 @contextmanager

@@ -4,14 +4,14 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ..adapters.lake.workspace import Workspace
+from ..adapters.readers.experiment_file import validated
 from ..data_contracts.errors import InputError
 from ..data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ..data_contracts.experiment.section import Source
+from ..flows.single import check_links
+from ..models.graphs.findings import Finding
 from ..models.graphs.graph import Graph
-from ..tasks.experiment_file import validated
-from ..tasks.graphs.findings import Finding
-from ..tasks.graphs.single import check_links
-from ..tasks.storage.workspace import Workspace
 from .notices import as_warnings
 
 

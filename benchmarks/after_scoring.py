@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from knockon.adapters.lake.frames import read
+from knockon.adapters.lake.lake import Lake
 from knockon.models.tweets.type_names import TYPE_NAMES
-from knockon.tasks.cascades.steps import cascades_step, cross_tweet_step
-from knockon.tasks.evidence.steps import evidence_steps
-from knockon.tasks.storage.frames import read
-from knockon.tasks.storage.lake import Lake
+from knockon.tasks.classifiers.interval_steps import evidence_steps
+from knockon.tasks.posts.cascades.steps import cascades_step, cross_tweet_step
 from tests.fakes.scored import Tweet, frames_of, scored_from
 
 TWEETS = 167_000

@@ -17,16 +17,16 @@ from statistics import mean
 import torch
 from transformers import AutoModelForCausalLM
 
+from knockon.adapters.hub.models import cached_revision, download, resolve_revision
+from knockon.adapters.llm.backend import Completion
+from knockon.adapters.llm.bans import banned_ids
+from knockon.adapters.llm.embedded.backend import open_embedded
+from knockon.adapters.llm.embedded.chat import Chat
 from knockon.data_contracts.experiment.methods import MethodSettings
 from knockon.models.graphs.graph import Pair
 from knockon.models.graphs.methods import draft
 from knockon.models.hardware import best_device, fast_dtype
 from knockon.models.llm import Reply, Request
-from knockon.tasks.hub import cached_revision, download, resolve_revision
-from knockon.tasks.llm.backend import Completion
-from knockon.tasks.llm.bans import banned_ids
-from knockon.tasks.llm.embedded.backend import open_embedded
-from knockon.tasks.llm.embedded.chat import Chat
 
 TARGET = 5
 # Invented, and as many as a run would search at once.

@@ -12,9 +12,9 @@ from pathlib import Path
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from knockon.adapters.hub.models import download, resolve_revision
 from knockon.models.classifiers.encoder import Encoder
 from knockon.models.hardware import best_device, fast_dtype
-from knockon.tasks.hub import download, resolve_revision
 
 BATCH = 64
 

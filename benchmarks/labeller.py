@@ -7,18 +7,18 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
+from knockon.adapters.lake.frames import read
+from knockon.adapters.llm.calls import CallStore
+from knockon.adapters.llm.connect import Access
+from knockon.adapters.llm.identity import identify
+from knockon.adapters.readers.tweets.ingest import ingest_tweets
 from knockon.data_contracts.experiment.experiment import BudgetSpec
 from knockon.data_contracts.experiment.models import ModelSpec
 from knockon.flows.environment import set_library_defaults
-from knockon.tasks.bridge.restating import restate_cascades
-from knockon.tasks.labels.frames import EVENTS_FILE, LINKS_FILE, as_annotations
-from knockon.tasks.labels.labeller import label_sample
-from knockon.tasks.llm.calls import CallStore
-from knockon.tasks.llm.connect import Access
-from knockon.tasks.llm.identity import identify
-from knockon.tasks.readers.tweets.ingest import ingest_tweets
+from knockon.tasks.graphs.restating import restate_cascades
+from knockon.tasks.posts.labels.frames import EVENTS_FILE, LINKS_FILE, as_annotations
+from knockon.tasks.posts.labels.labeller import label_sample
 from knockon.tasks.run_context import RunContext, within
-from knockon.tasks.storage.frames import read
 
 
 def annotations(folder, tweet_ids):

@@ -13,14 +13,14 @@ import polars as pl
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold
 
+from knockon.adapters.hub.models import resolve_revision
+from knockon.adapters.lake.memo import Memo
+from knockon.adapters.readers.reference import read_reference
 from knockon.models.graphs.validity import Reference, fuzzy_matches
 from knockon.models.matching.confirmation import SCORER, Scorer, likeness
 from knockon.models.matching.semantic import SemanticMatcher
-from knockon.tasks.hub import resolve_revision
-from knockon.tasks.matching.matchers import ENCODER
-from knockon.tasks.matching.vectors import StoredVectors
-from knockon.tasks.readers.reference import read_reference
-from knockon.tasks.storage.memo import Memo
+from knockon.tasks.references.matchers import ENCODER
+from knockon.tasks.references.vectors import StoredVectors
 
 FOLDS = 5
 REPEATS = 5

@@ -17,12 +17,12 @@ import numpy as np
 import torch
 from sklearn.metrics.pairwise import haversine_distances
 
+from knockon.adapters.hub import models as hub
 from knockon.models.tweets.gazetteer import gazetteer
 from knockon.models.tweets.ner import PlaceFinder
 from knockon.models.tweets.places import locate
 from knockon.models.tweets.region import EARTH_RADIUS_KM
 from knockon.models.tweets.triggers import storm_names
-from knockon.tasks import hub
 
 MIN_F1 = 0.80
 MIN_RESOLVED = 0.75

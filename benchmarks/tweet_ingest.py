@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from knockon.tasks.readers.tweets.ingest import ingest_tweets
+from knockon.adapters.readers.tweets.ingest import ingest_tweets
 
 SAMPLE_EVERY = 50
 MAX_RATIO = 2

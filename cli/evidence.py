@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.tree import Tree
 
-from ..tasks.graphs.findings import Finding, ReferencePath, Statement
-from ..tasks.warehouse.lookup import Break, KeyEvent
+from ..adapters.warehouse.lookup import Break, KeyEvent
+from ..models.graphs.findings import Finding, ReferencePath, Statement
 from .terminal import plain
 
 _QUOTES_PER_STEP = 2

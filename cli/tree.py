@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.text import Text
 from rich.tree import Tree
 
-from ..tasks.graphs.findings import Finding
-from ..tasks.warehouse.lookup import Link
+from ..adapters.warehouse.lookup import Link
+from ..models.graphs.findings import Finding
 from .evidence import verdict_of
 from .terminal import plain
 

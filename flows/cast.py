@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from ..data_contracts.tables.sources import SOURCE_ROWS
-from ..tasks.cast.steps import ACTIVITIES
+from ..tasks.classifiers.steps import ACTIVITIES
 from .dispatch import Dispatcher
 from .ledger import Run
 from .plan import Plan

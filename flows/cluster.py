@@ -11,8 +11,8 @@ from typing import Any
 import dask.config
 from distributed import Nanny, Scheduler, SpecCluster
 
+from ..adapters.devices import count_gpus
 from ..data_contracts.experiment.experiment import Compute
-from ..tasks.devices import count_gpus
 
 GPU = "GPU"
 _MOST_DEFAULT_WORKERS = 8

@@ -15,12 +15,12 @@ import distributed
 from dask.base import annotate
 from prefect_dask.task_runners import DaskTaskRunner, PrefectDaskFuture
 
+from ..adapters.lake.memo import Share
+from ..adapters.lake.workspace import Workspace
 from ..data_contracts.errors import InputError, KnockonError
 from ..tasks.graphs.shards import Capacity
 from ..tasks.run_context import RunContext
 from ..tasks.step import Step
-from ..tasks.storage.memo import Share
-from ..tasks.storage.workspace import Workspace
 from .cluster import GPU
 from .prefect_server import users_server
 from .watcher import Watcher

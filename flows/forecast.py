@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..adapters.lake.records import RunRecord, last_published, read_records
+from ..adapters.lake.workspace import Workspace
+from ..adapters.llm.calls import CallStore
+from ..adapters.llm.identities import Identities
+from ..adapters.progress import report_warning
 from ..data_contracts.experiment.experiment import Experiment
 from ..tasks.graphs.estimate import estimate_calls
 from ..tasks.graphs.plan import GRAPHS_STAGE, GraphSet
-from ..tasks.identities import Identities
-from ..tasks.llm.calls import CallStore
-from ..tasks.progress import report_warning
 from ..tasks.step import Step
-from ..tasks.storage.records import RunRecord, last_published, read_records
-from ..tasks.storage.workspace import Workspace
 from .plan import Plan, ingredients_of
 
 

@@ -4,11 +4,11 @@ import math
 from dataclasses import replace
 from functools import partial
 
+from ..adapters.llm.calls import CallStore
+from ..adapters.llm.connect import Access
 from ..tasks.graphs.asking import ask
 from ..tasks.graphs.assembling import assemble_graphs
 from ..tasks.graphs.shards import Shard, shard_rounds
-from ..tasks.llm.calls import CallStore
-from ..tasks.llm.connect import Access
 from .dispatch import Dispatcher, Job
 from .plan import Plan
 

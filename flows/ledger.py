@@ -5,13 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 
-from ..data_contracts.experiment.experiment import Experiment
-from ..data_contracts.tables.catalog import INPUT_TABLES
-from ..data_contracts.tables.runs import QUALITY_CHECKS
-from ..tasks.llm.calls import CallStore
-from ..tasks.quality.check import Check, require_success, store_checks
-from ..tasks.quality.sources import check_sources
-from ..tasks.storage.records import (
+from ..adapters.lake.records import (
     Part,
     RunRecord,
     last_published,
@@ -20,8 +14,14 @@ from ..tasks.storage.records import (
     same_parts,
     write_record,
 )
-from ..tasks.storage.workspace import Workspace
-from ..tasks.warehouse.refresh import refresh_database
+from ..adapters.lake.workspace import Workspace
+from ..adapters.llm.calls import CallStore
+from ..adapters.warehouse.refresh import refresh_database
+from ..data_contracts.experiment.experiment import Experiment
+from ..data_contracts.tables.catalog import INPUT_TABLES
+from ..data_contracts.tables.runs import QUALITY_CHECKS
+from ..tasks.publish.check import Check, require_success, store_checks
+from ..tasks.publish.sources import check_sources
 from .plan import Plan
 from .watcher import Watcher
 
@@ -92,7 +92,7 @@ class Run:
 
     def _audit(self, parts: list[Part], watcher: Watcher) -> None:
         watcher.progress("Auditing", 0)
-        from ..tasks.quality.audit import audit
+        from ..tasks.publish.audit import audit
 
         self.checks += audit(self.workspace.root, parts)
         watcher.progress("Auditing", 1)

@@ -5,19 +5,19 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
+from ..adapters.lake import drafts
+from ..adapters.lake.batches import batch_index
+from ..adapters.lake.fingerprint import fingerprint
+from ..adapters.lake.records import Part
+from ..adapters.lake.workspace import Workspace
+from ..adapters.llm.identities import Identities
 from ..data_contracts.experiment.experiment import Experiment
 from ..data_contracts.tables.catalog import TABLES
 from ..data_contracts.tables.sources import SOURCE_ROWS
-from ..tasks.cast.steps import TweetSteps, tweet_steps
-from ..tasks.graphs import drafts
+from ..tasks.classifiers.steps import TweetSteps, tweet_steps
 from ..tasks.graphs.plan import GRAPHS_STAGE, GraphPlan, GraphSet, Question, Recipe, plan_graphs, with_bridged_pairs
 from ..tasks.graphs.steps import GraphSteps, failure_of, graph_steps
-from ..tasks.identities import Identities
 from ..tasks.step import Step
-from ..tasks.storage.batches import batch_index
-from ..tasks.storage.fingerprint import fingerprint
-from ..tasks.storage.records import Part
-from ..tasks.storage.workspace import Workspace
 
 
 @dataclass
@@ -102,7 +102,7 @@ class Plan:
             Part(
                 table=table,
                 path=self._relative(step.folder / f"{table}.parquet"),
-                labels={c.name: step.labels[c.name] for c in TABLES[table].columns if c.name in step.labels},
+                labels={c.name: step.constants[c.name] for c in TABLES[table].columns if c.name in step.constants},
             )
             for step in steps
             for table in step.tables

@@ -19,8 +19,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from ..adapters.lake.atomic import replacing
 from ..data_contracts.errors import KnockonError
-from ..tasks.storage.atomic import replacing
 
 _STOP_SECONDS = 5
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from ..adapters.lake.records import RunRecord
+from ..adapters.lake.workspace import Workspace
+from ..adapters.llm.identities import Identities
+from ..adapters.progress import listening
+from ..adapters.report.writing import write_report_of_run
 from ..data_contracts.experiment.experiment import Experiment
-from ..tasks.identities import Identities
-from ..tasks.progress import listening
-from ..tasks.report.writing import write_report_of_run
-from ..tasks.storage.records import RunRecord
-from ..tasks.storage.workspace import Workspace
 from .environment import set_library_defaults
 from .ledger import Run
 from .plan import Plan

@@ -16,13 +16,13 @@ from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 from prefect.schedules import Cron, Interval, Schedule
 from prefect.types.entrypoint import EntrypointType
 
+from ..adapters.lake.fingerprint import fingerprint
+from ..adapters.lake.workspace import Workspace
+from ..adapters.readers.experiment_file import read_experiment
+from ..adapters.tether import Tethered, free_port
+from ..adapters.warehouse.query import Answer
+from ..adapters.warehouse.summary import closing_line, summarise
 from ..data_contracts.errors import InputError, KnockonError
-from ..tasks.experiment_file import read_experiment
-from ..tasks.storage.fingerprint import fingerprint
-from ..tasks.storage.workspace import Workspace
-from ..tasks.tether import Tethered, free_port
-from ..tasks.warehouse.query import Answer
-from ..tasks.warehouse.summary import closing_line, summarise
 from .prefect_server import pointing_at, users_server
 from .run import run_experiment
 

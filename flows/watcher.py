@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from ..tasks.progress import Listener
+from ..adapters.progress import Listener
 
 STARTING = "Starting Prefect and Dask"
 

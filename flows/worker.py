@@ -12,7 +12,7 @@ from distributed import get_worker
 from prefect import task
 from prefect.cache_policies import NO_CACHE
 
-from ..tasks.progress import Advance, listening, report_progress
+from ..adapters.progress import Advance, listening, report_progress
 from ..tasks.run_context import RunContext, within
 from ..tasks.step import make
 from .cluster import usable_cores

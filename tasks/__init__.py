@@ -1,1 +1,1 @@
-"""Steps with side effects: readers, storage, LLM back ends and checks."""
+"""The steps: what each result is made of, and the work that makes it."""

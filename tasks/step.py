@@ -7,9 +7,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from .storage.fingerprint import fingerprint
-from .storage.lake import Lake, is_whole, writing
-from .storage.memo import Memo, Share
+from ..adapters.lake.fingerprint import fingerprint
+from ..adapters.lake.lake import Lake, is_whole, writing
+from ..adapters.lake.memo import Memo, Share
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Step:
     # Tables to publish, each from `<table>.parquet` in the folder.
     tables: tuple[str, ...] = ()
     # Constant columns added on publishing, such as a corpus's name, so that experiments can share the files.
-    labels: Mapping[str, str] = field(default_factory=dict)
+    constants: Mapping[str, str] = field(default_factory=dict)
     # Runs alone on its machine with every core, or on a GPU worker where there is one.
     uses_model: bool = False
     # The LLM calls that it makes if none is stored, for `knockon plan`.
@@ -70,4 +70,4 @@ def deferred(function: str, *arguments: Any) -> Callable[..., None]:
 
 def _call(function: str, *arguments: Any) -> None:
     module, name = function.rsplit(".", 1)
-    getattr(import_module(f".{module}", __package__), name)(*arguments)
+    getattr(import_module(module, "knockon"), name)(*arguments)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from knockon.tasks.tether import free_port
+from knockon.adapters.tether import free_port
 
 BIN = Path(sys.executable).parent
 STAND_IN_GPUS = 2

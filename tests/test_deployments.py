@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from knockon.tasks.experiment_file import read_experiment
+from knockon.adapters.readers.experiment_file import read_experiment
 
 DEPLOYMENTS = Path(__file__).resolve().parents[1] / "deployments"
 

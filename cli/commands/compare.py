@@ -1,7 +1,7 @@
 import argparse
 
-from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.comparison import compare
+from ...adapters.lake.workspace import Workspace
+from ...adapters.warehouse.comparison import compare
 from ..terminal import console, print_table, say, warning
 
 

@@ -1,11 +1,11 @@
 import argparse
 import sys
 
+from ...adapters.lake.workspace import Workspace
+from ...adapters.warehouse.query import streaming
+from ...adapters.warehouse.statements import sql_files
 from ...data_contracts.errors import InputError
 from ...data_contracts.experiment.experiment import suggestion
-from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.query import streaming
-from ...tasks.warehouse.statements import sql_files
 from ..terminal import print_rows
 
 

@@ -2,20 +2,20 @@ import argparse
 import asyncio
 from collections.abc import Sequence
 
+from ...adapters.lake.workspace import Workspace
+from ...adapters.progress import listening
+from ...adapters.readers.experiment_file import read_experiment, validated
+from ...adapters.warehouse.lookup import Break, KeyEvent, Link, find_graph
 from ...data_contracts.errors import InputError, KnockonError
 from ...data_contracts.experiment.experiment import Experiment, suggestion
 from ...data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ...data_contracts.experiment.models import ModelSpec
 from ...flows.environment import set_library_defaults
+from ...flows.single import build_one, check_links
 from ...flows.watcher import warnings_to
+from ...models.graphs.findings import Finding
 from ...models.graphs.graph import Pair
 from ...models.graphs.metrics import measure
-from ...tasks.experiment_file import read_experiment, validated
-from ...tasks.graphs.findings import Finding
-from ...tasks.graphs.single import build_one, check_links
-from ...tasks.progress import listening
-from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.lookup import Break, KeyEvent, Link, find_graph
 from ..evidence import evidence_tree, remarks
 from ..progress import ProgressDisplay
 from ..terminal import console, plain, say

@@ -5,14 +5,14 @@ from dataclasses import fields
 from itertools import chain
 from pathlib import Path
 
+from ...adapters.export.classifiers import export_classifier
+from ...adapters.export.graphs import GraphFilter, export_graphs
+from ...adapters.export.papers import paper_tables
+from ...adapters.export.tables import table_query, write_parquet
+from ...adapters.export.targets import new_file
+from ...adapters.lake.workspace import Workspace
+from ...adapters.warehouse.query import streaming
 from ...data_contracts.errors import InputError
-from ...tasks.export.classifiers import export_classifier
-from ...tasks.export.graphs import GraphFilter, export_graphs
-from ...tasks.export.papers import paper_tables
-from ...tasks.export.tables import table_query, write_parquet
-from ...tasks.export.targets import new_file
-from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.query import streaming
 from ..terminal import csv_value, say
 
 

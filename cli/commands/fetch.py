@@ -1,7 +1,7 @@
 import argparse
 
-from ...tasks.fetch.download import fetch
-from ...tasks.fetch.sources import DATA_SETS, HOST
+from ...adapters.hub.datasets import DATA_SETS, HOST
+from ...adapters.hub.downloads import fetch
 from ..terminal import say
 
 

@@ -1,6 +1,6 @@
 import argparse
 
-from ...tasks.llm.vllm import install_vllm
+from ...adapters.llm.vllm import install_vllm
 from ..terminal import say
 
 

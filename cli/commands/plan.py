@@ -2,12 +2,12 @@ import argparse
 from collections import Counter
 from dataclasses import astuple, fields
 
+from ...adapters.lake.workspace import Workspace
+from ...adapters.progress import listening
+from ...adapters.readers.experiment_file import read_experiment
 from ...examples import EXAMPLE
 from ...flows.forecast import Pending, forecast
 from ...flows.watcher import warnings_to
-from ...tasks.experiment_file import read_experiment
-from ...tasks.progress import listening
-from ...tasks.storage.workspace import Workspace
 from ..progress import ProgressDisplay
 from ..terminal import print_rows, print_table, say
 

@@ -1,8 +1,8 @@
 import argparse
 
+from ...adapters.lake.workspace import Workspace
 from ...data_contracts.errors import InputError
-from ...tasks.prune import prune
-from ...tasks.storage.workspace import Workspace
+from ...tasks.publish.prune import prune
 from ..terminal import say
 
 

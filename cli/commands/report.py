@@ -1,7 +1,7 @@
 import argparse
 
-from ...tasks.report.writing import write_report
-from ...tasks.storage.workspace import Workspace
+from ...adapters.lake.workspace import Workspace
+from ...adapters.report.writing import write_report
 from ..terminal import say
 
 

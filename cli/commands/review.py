@@ -1,7 +1,7 @@
 import argparse
 
-from ...tasks.labels.review import export_review
-from ...tasks.storage.workspace import Workspace
+from ...adapters.export.review import export_review
+from ...adapters.lake.workspace import Workspace
 from ..terminal import say
 
 

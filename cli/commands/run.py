@@ -1,12 +1,12 @@
 import argparse
 from pathlib import Path
 
+from ...adapters.lake.records import RunRecord
+from ...adapters.lake.workspace import Workspace
+from ...adapters.readers.experiment_file import read_experiment
+from ...adapters.warehouse.summary import closing_line, summarise
 from ...examples import EXAMPLE
 from ...flows.run import run_experiment
-from ...tasks.experiment_file import read_experiment
-from ...tasks.storage.records import RunRecord
-from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.summary import closing_line, summarise
 from ..progress import ProgressDisplay
 from ..terminal import print_table, say
 

@@ -1,8 +1,8 @@
 import argparse
 import os
 
+from ...adapters.lake.workspace import Workspace
 from ...flows.environment import set_library_defaults
-from ...tasks.storage.workspace import Workspace
 
 
 def run(options: argparse.Namespace) -> int:

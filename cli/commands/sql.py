@@ -1,7 +1,7 @@
 import argparse
 
-from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.query import streaming
+from ...adapters.lake.workspace import Workspace
+from ...adapters.warehouse.query import streaming
 from ..terminal import print_rows
 
 

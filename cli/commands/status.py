@@ -1,9 +1,9 @@
 import argparse
 
+from ...adapters.lake.records import read_records
+from ...adapters.lake.workspace import Workspace
+from ...adapters.warehouse.summary import troubles
 from ...data_contracts.errors import InputError
-from ...tasks.storage.records import read_records
-from ...tasks.storage.workspace import Workspace
-from ...tasks.warehouse.summary import troubles
 from ..terminal import print_table, say
 
 _RECENT = 15

@@ -1,6 +1,7 @@
 """Every table and view, by name."""
 
-from . import cascades, classifiers, evidence, graphs, labels, tweets, validity
+from . import cascades, classifiers, graphs, labels, tweets, validity
+from . import intervals as evidence
 from .runs import QUALITY_CHECKS
 from .sources import REJECTED_ROWS, SOURCE_ROWS
 

@@ -1,1 +1,1 @@
-"""The steps from pairs to graphs and verdicts."""
+"""The steps from pairs to graphs."""

@@ -7,19 +7,19 @@ from dataclasses import replace
 
 import polars as pl
 
+from ...adapters.devices import claim_devices
+from ...adapters.lake import drafts
+from ...adapters.lake.batches import batch_index, write_batch
+from ...adapters.lake.workspace import Workspace
+from ...adapters.llm.backend import BudgetSpent, CallFailed, ModelUnavailable
+from ...adapters.llm.budget import Budget
+from ...adapters.llm.calls import CallStore
+from ...adapters.llm.connect import Access, Connection, connect
+from ...adapters.progress import report_progress
 from ...data_contracts.experiment.experiment import BudgetSpec
 from ...models.graphs.methods import draft, expected_calls
 from ...models.llm import Generate, Reply, Request
-from ..devices import claim_devices
-from ..llm.asking import side_by_side
-from ..llm.backend import BudgetSpent, CallFailed, ModelUnavailable
-from ..llm.budget import Budget
-from ..llm.calls import CallStore
-from ..llm.connect import Access, Connection, connect
-from ..progress import report_progress
-from ..storage.batches import batch_index, write_batch
-from ..storage.workspace import Workspace
-from . import drafts
+from ..asking import side_by_side
 from .plan import Question
 from .shards import Shard
 

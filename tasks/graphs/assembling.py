@@ -7,12 +7,12 @@ from typing import Any
 
 import polars as pl
 
+from ...adapters.lake.batches import write_batch
+from ...adapters.lake.drafts import load_drafts, signed
+from ...adapters.lake.lake import Lake
+from ...adapters.progress import report_progress
 from ...data_contracts.tables import graphs as tables
 from ...models.graphs.graph import Graph
-from ..progress import report_progress
-from ..storage.batches import write_batch
-from ..storage.lake import Lake
-from .drafts import load_drafts, signed
 from .plan import GRAPHS_STAGE, Recipe
 
 _IDENTIFYING = tuple(column.name for column in tables.GRAPH_COLUMNS)

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 
+from ...adapters.llm.calls import CallStore, StoredReplies
+from ...adapters.llm.journal import call_id, request_json
 from ...models.graphs.methods import draft, expected_calls
 from ...models.llm import Generate, Reply, Request
-from ..llm.calls import CallStore, StoredReplies
-from ..llm.journal import call_id, request_json
 from .plan import Question
 from .setups import Member
 

@@ -5,21 +5,21 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
+from ...adapters.lake import drafts
+from ...adapters.lake.fingerprint import fingerprint
+from ...adapters.lake.frames import scan
+from ...adapters.lake.lake import Lake
+from ...adapters.llm.backend import ModelUnavailable
+from ...adapters.llm.identities import Identities
+from ...adapters.llm.identity import ModelIdentity
 from ...data_contracts.experiment.experiment import Experiment
 from ...data_contracts.experiment.graphs import PairsSpec
 from ...data_contracts.experiment.methods import MethodSettings
 from ...data_contracts.tables.graphs import PAIRS
 from ...models.graphs.graph import Method, Mode, Pair
-from ..identities import Identities
-from ..llm.backend import ModelUnavailable
-from ..llm.identity import ModelIdentity
+from ..inputs.pairs import Ingested, ingest_pairs, ingest_recorded, ingest_reference, recorded_keys
 from ..step import Step
-from ..storage.fingerprint import fingerprint
-from ..storage.frames import scan
-from ..storage.lake import Lake
-from . import drafts
 from .setups import Member, Setup, resolve_setups
-from .sources import Ingested, ingest_pairs, ingest_recorded, ingest_reference, recorded_keys
 
 GRAPHS_STAGE = "graphs"
 GRAPHS_VERSION = 1

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from ...adapters.lake.fingerprint import fingerprint
+from ...adapters.llm.identity import ModelIdentity
 from ...data_contracts.experiment.experiment import Experiment
 from ...data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ...models.graphs.methods import prompt_hash
-from ..llm.identity import ModelIdentity
-from ..storage.fingerprint import fingerprint
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ...adapters.llm.connect import Access
 from ...models.graphs.graph import Pair
 from ...models.graphs.methods import expected_calls
-from ..llm.connect import Access
 from .plan import Question
 
 # About as many requests in flight as one process can keep going.

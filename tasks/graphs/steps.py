@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
+from ...adapters.lake.workspace import Workspace
+from ...adapters.llm.calls import CallStore
 from ...data_contracts.tables.graphs import LLM_CALLS, SETUPS
-from ..llm.calls import CallStore
+from ..references.steps import verdict_steps
 from ..step import Step
-from ..storage.workspace import Workspace
 from .assembling import SCHEMAS
 from .plan import GraphPlan, GraphSet, Recipe
 from .tabulating import tabulate_calls, tabulate_graphs, tabulate_setups
-from .verdict_steps import verdict_steps
 
 _TABLES_VERSION = 1
 
@@ -80,7 +80,7 @@ def _calls(plan: GraphPlan, workspace: Workspace, failures: Mapping[str, str]) -
             inputs={"model": model_key, "graphs": sorted(keys)},
             work=partial(tabulate_calls, workspace.lake, CallStore(workspace.calls), model_key, list(keys)),
             tables=(LLM_CALLS.name,),
-            labels={"model": names[model_key]},
+            constants={"model": names[model_key]},
         )
 
 

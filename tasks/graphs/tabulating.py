@@ -6,14 +6,14 @@ from typing import Any
 
 import polars as pl
 
+from ...adapters.lake import drafts
+from ...adapters.lake.batches import batch_index, read_batches
+from ...adapters.lake.fingerprint import fingerprint
+from ...adapters.lake.frames import scan
+from ...adapters.lake.lake import Lake
+from ...adapters.llm.calls import CallStore
 from ...data_contracts.tables.catalog import TABLES
 from ...data_contracts.tables.graphs import GRAPH_CALLS, LLM_CALLS, PAIR_FAILURES, SETUPS
-from ..llm.calls import CallStore
-from ..storage.batches import batch_index, read_batches
-from ..storage.fingerprint import fingerprint
-from ..storage.frames import scan
-from ..storage.lake import Lake
-from . import drafts
 from .assembling import SCHEMAS
 from .plan import GRAPHS_STAGE
 

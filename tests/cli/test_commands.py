@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from knockon.tasks.experiment_file import read_experiment
+from knockon.adapters.readers.experiment_file import read_experiment
 
 AWKWARD = ["=1+1", "[bold red]x[/] \x1b[2J", 'a,"b"\nc', "'; DROP TABLE pairs; --"]
 

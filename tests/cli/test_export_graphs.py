@@ -7,8 +7,8 @@ import networkx
 import pygraphviz
 import pytest
 
+from knockon.adapters.export.graph_formats import FORMATS
 from knockon.cli.main import main
-from knockon.tasks.export.graph_formats import FORMATS
 from tests.fakes.results import RUN, TWIN, rows, workspace_with
 from tests.fakes.study import GRAPHS
 

@@ -5,10 +5,10 @@ import polars as pl
 import pytest
 from markdown_it import MarkdownIt
 
+from knockon.adapters.export.typesetting import latex, markdown
+from knockon.adapters.lake.lake import writing
+from knockon.adapters.warehouse.query import Answer
 from knockon.cli.main import main
-from knockon.tasks.export.typesetting import latex, markdown
-from knockon.tasks.storage.lake import writing
-from knockon.tasks.warehouse.query import Answer
 from tests.fakes.results import RUN, TWIN, rows, workspace_with
 from tests.fakes.study import GRAPHS, TWEETS
 

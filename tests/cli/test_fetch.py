@@ -7,10 +7,10 @@ from threading import Thread
 
 import pytest
 
+from knockon.adapters.hub import downloads as download
+from knockon.adapters.hub.datasets import DATA_SETS, Download
+from knockon.adapters.readers.archives import archived_files
 from knockon.cli.main import main
-from knockon.tasks.fetch import download
-from knockon.tasks.fetch.sources import DATA_SETS, Download
-from knockon.tasks.readers.archives import archived_files
 from tests.fakes.storyline import DOCUMENT, FILES, GOLD, packed
 
 WORKBOOK = b"rain,flood\n" * 100

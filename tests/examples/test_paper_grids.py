@@ -3,10 +3,10 @@ from typing import get_args
 
 import pytest
 
+from knockon.adapters.hub.datasets import DATA_SETS
+from knockon.adapters.readers.experiment_file import read_experiment
 from knockon.data_contracts.experiment.classifiers import ModelName
 from knockon.examples import EXAMPLE
-from knockon.tasks.experiment_file import read_experiment
-from knockon.tasks.fetch.sources import DATA_SETS
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@
 
 import asyncio
 
+from knockon.adapters.llm.connect import Access, connect
+from knockon.adapters.llm.identity import identify
 from knockon.data_contracts.experiment.models import ModelSpec
 from knockon.models.llm import Message, Request
-from knockon.tasks.llm.connect import Access, connect
-from knockon.tasks.llm.identity import identify
 
 
 def question(text="What follows rain?", seed=1, **settings):

@@ -2,8 +2,8 @@
 
 import duckdb
 
-from knockon.tasks.storage.workspace import Workspace
-from knockon.tasks.warehouse.schema import schema_statements
+from knockon.adapters.lake.workspace import Workspace
+from knockon.adapters.warehouse.schema import schema_statements
 
 RUN = {"experiment": "study", "run_id": "run-1"}
 # In two experiments, the same work has the same ids: a join that forgets the experiment doubles its rows.

@@ -9,13 +9,13 @@ from itertools import permutations
 import duckdb
 import polars as pl
 
+from knockon.adapters.lake.fingerprint import fingerprint
+from knockon.adapters.lake.records import Part
+from knockon.adapters.warehouse.schema import schema_statements
+from knockon.adapters.warehouse.statements import select_parts
 from knockon.data_contracts.tables.catalog import TABLES
-from knockon.tasks.cast.planned import CorpusSteps, Scored
+from knockon.tasks.classifiers.planned import CorpusSteps, Scored
 from knockon.tasks.step import Step
-from knockon.tasks.storage.fingerprint import fingerprint
-from knockon.tasks.storage.records import Part
-from knockon.tasks.warehouse.schema import schema_statements
-from knockon.tasks.warehouse.statements import select_parts
 
 START = datetime(2017, 8, 26)
 TOWNS = {"Houston": (29.76, -95.36), "Katy": (29.79, -95.82), "Baytown": (29.74, -94.98), "Dallas": (32.78, -96.81)}
@@ -66,7 +66,7 @@ def scored_from(lake, frames, classifier="cast", model="cast", variant="full", s
     corpus = labels.pop("corpus", "harvey")
     content = fingerprint({name: frame.hash_rows().to_list() for name, frame in frames.items()})
     labels = {"classifier_id": f"{classifier}-{seed}", "classifier": classifier, "corpus": corpus, **labels}
-    step = Step(lake, "given", 1, f"corpus {corpus}", {"content": content}, partial(_write, frames), labels=labels)
+    step = Step(lake, "given", 1, f"corpus {corpus}", {"content": content}, partial(_write, frames), constants=labels)
     step.run()
     return Scored(classifier, model, variant, seed, fold, CorpusSteps(corpus, step, step, step), step, step)
 
@@ -80,7 +80,7 @@ def parts_of(steps):
     for step in steps:
         step.run()
     return [
-        Part(table=table, path=f"{step.stage}/{step.key}/{table}.parquet", labels=dict(step.labels))
+        Part(table=table, path=f"{step.stage}/{step.key}/{table}.parquet", labels=dict(step.constants))
         for step in steps
         for table in step.tables
     ]

@@ -10,7 +10,7 @@ import psutil
 import pytest
 from distributed import Client
 
-from knockon.tasks.storage.workspace import Workspace
+from knockon.adapters.lake.workspace import Workspace
 from tests.fakes.llm_server import STALL
 from tests.fakes.processes import survivors
 from tests.services import wait_until

@@ -7,8 +7,8 @@ import urllib.request
 import psutil
 import pytest
 
-from knockon.tasks.storage.records import read_records
-from knockon.tasks.storage.workspace import Workspace
+from knockon.adapters.lake.records import read_records
+from knockon.adapters.lake.workspace import Workspace
 from tests.fakes.processes import survivors
 from tests.project import PAIRS
 from tests.services import wait_until

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from knockon.adapters.warehouse.query import ask, reading
+from knockon.adapters.warehouse.statements import sql_files
 from knockon.cli.main import main
-from knockon.tasks.warehouse.query import ask, reading
-from knockon.tasks.warehouse.statements import sql_files
 from tests.fakes.results import RUN, TWIN, workspace_with
 from tests.fakes.study import GRAPHS, TWEETS, at
 

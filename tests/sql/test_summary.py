@@ -1,4 +1,4 @@
-from knockon.tasks.warehouse.summary import summarise
+from knockon.adapters.warehouse.summary import summarise
 from tests.fakes.results import rows, workspace_with
 
 

@@ -3,8 +3,8 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from knockon.adapters.hub.models import cached_revision, download, resolve_revision
 from knockon.models.classifiers.encoder import Encoder
-from knockon.tasks.hub import cached_revision, download, resolve_revision
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 import torch
 
+from knockon.adapters.hub.models import cached_revision, download, resolve_revision
 from knockon.data_contracts.experiment.classifiers import Settings
 from knockon.models.classifiers.corpus import Corpus, Labelled, Mentions, Moments, are_links, candidates
 from knockon.models.classifiers.training import train
 from knockon.models.tuned.model import CastTuned
-from knockon.tasks.hub import cached_revision, download, resolve_revision
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 SETTINGS = Settings(model="cast_tuned", encoder=NAME, encoder_layers=2, frozen_layers=1, max_epochs=6, batch_size=8)

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
+from knockon.adapters.hub import models as hub
 from knockon.models.tweets.ner import PlaceFinder
-from knockon.tasks import hub
 
 
 def load(name):

@@ -3,8 +3,8 @@ from itertools import product
 import pytest
 import torch
 
+from knockon.adapters.hub.models import cached_revision, download, resolve_revision
 from knockon.models.tweets.tagger import MAX_EVENTS, Tagger, Text
-from knockon.tasks.hub import cached_revision, download, resolve_revision
 
 NAME = "sentence-transformers/all-MiniLM-L6-v2"
 

@@ -1,0 +1,1 @@
+"""The outside world: files, databases, servers and hubs."""

@@ -1,0 +1,69 @@
+"""Writes the data dictionary from the contracts: `python -m knockon.adapters.export.dictionary docs/tables.md`."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ...data_contracts.table import Column, Table
+from ...data_contracts.tables import cascades, classifiers, graphs, labels, tweets, validity
+from ...data_contracts.tables import intervals as evidence
+from ...data_contracts.tables.catalog import TABLES, VIEWS
+from ...data_contracts.tables.comparisons import COMPARISONS
+from ...data_contracts.tables.runs import RUNS
+from ..lake.atomic import write_text
+from .typesetting import markdown_text
+
+MARKER = "<!-- Generated from here on. -->\n"
+
+_SUBJECTS: dict[str, Sequence[Table]] = {
+    "Graphs": (*graphs.TABLES, *graphs.VIEWS),
+    "Validity": (*validity.TABLES, *validity.VIEWS),
+    "Tweets": tweets.TABLES,
+    "Classifiers": classifiers.TABLES,
+    "Test scores": (*evidence.TABLES, *evidence.VIEWS),
+    "Cascades": (*cascades.TABLES, *cascades.VIEWS),
+    "Labels": labels.TABLES,
+    "Comparisons": COMPARISONS,
+}
+
+
+def with_dictionary(page: str) -> str:
+    """The page's own words, up to the marker, and then today's tables."""
+    listed = {table.name for tables in _SUBJECTS.values() for table in tables}
+    others = [table for table in (RUNS, *TABLES.values(), *VIEWS.values()) if table.name not in listed]
+    subjects = _SUBJECTS | {"Runs and inputs": others}
+    lines = ["", "| subject | tables and views |", "|---|---|"]
+    for subject, tables in subjects.items():
+        lines.append(f"| {subject} | {', '.join(f'[`{table.name}`](#{table.name})' for table in tables)} |")
+    for subject, tables in subjects.items():
+        lines += ["", f"## {subject}", *(line for table in tables for line in _entry(table))]
+    return page.partition(MARKER)[0] + MARKER + "\n".join(lines) + "\n"
+
+
+def _entry(table: Table) -> Iterator[str]:
+    kind = "" if table is RUNS or table.name in TABLES else " A view."
+    key = f" Key: {_names(table.key)}." if table.key else ""
+    yield from ("", f"### `{table.name}`", "", f"{markdown_text(table.comment)}{kind}{key}", "")
+    yield from ("| column | type | meaning |", "|---|---|---|")
+    for column in table.columns:
+        yield f"| `{column.name}` | {column.sql_type}{' or null' if column.nullable else ''} | {_meaning(column)} |"
+
+
+def _meaning(column: Column) -> str:
+    meaning = markdown_text(column.comment)
+    if any(value not in column.comment for value in column.one_of):
+        return f"{meaning} One of {_names(column.one_of)}."
+    if column.minimum is not None and column.maximum is not None:
+        return f"{meaning} From {column.minimum:g} to {column.maximum:g}."
+    return meaning
+
+
+def _names(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="Rewrites a page's data dictionary, from its marker on.")
+    parser.add_argument("page", type=Path)
+    page = parser.parse_args().page
+    write_text(page, with_dictionary(page.read_text(encoding="utf-8")))

@@ -1,0 +1,1 @@
+"""Models and data sets that other people publish."""

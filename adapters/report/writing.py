@@ -1,0 +1,112 @@
+"""Writes an experiment's report from the workspace's database."""
+
+import re
+from pathlib import Path
+
+import duckdb
+
+from ...data_contracts.errors import InputError, KnockonError
+from ..export.tables import experiments
+from ..export.targets import new_file
+from ..lake.fingerprint import fingerprint
+from ..lake.records import RunRecord
+from ..lake.workspace import Workspace
+from ..warehouse.query import Answer, ask, reading
+from .packing import script_hash
+from .results import Results, gather_results, kept_results
+from .source import Row, Source
+from .templates import page_file, render
+
+_STYLES = ("page.css", "graphs.css")
+# They share one scope, and the last one starts the page.
+_SCRIPTS = (
+    "dom.js",
+    "routes.js",
+    "layout.js",
+    "drawing.js",
+    "inspector.js",
+    "explorer.js",
+    "boards.js",
+    "charts.js",
+    "map.js",
+    "cascades.js",
+    "main.js",
+)
+
+
+def report_path(workspace: Workspace, experiment: str) -> Path:
+    """Names that a file system would refuse or confuse get a hash to tell them apart."""
+    stem = re.sub("[^a-z0-9_-]+", "-", experiment.lower())[:60].strip("-")
+    if stem != experiment:
+        stem = f"{stem}-{fingerprint(experiment)[:8]}".lstrip("-")
+    return workspace.reports / f"{stem}.html"
+
+
+def write_report(workspace: Workspace, experiment: str | None = None, target: Path | None = None) -> Path:
+    """Builds it anew. The default is the experiment that ran last."""
+    with reading(workspace) as connection:
+        try:
+            known = experiments(connection, experiment)
+            latest = ask(connection, "SELECT experiment FROM runs ORDER BY run_id DESC LIMIT 1").rows
+            if not known:
+                raise InputError(f"{workspace.root} has no runs yet. Run `knockon run`, or give another --home.")
+            source = Source(connection, experiment or latest[0][0])
+            return _write(source, gather_results(source), target or report_path(workspace, source.experiment))
+        except (duckdb.CatalogException, duckdb.BinderException) as error:
+            raise KnockonError(
+                f"{workspace.database} was made by another version of Knockon: {str(error).splitlines()[0]}\n"
+                "Run the experiment again, which brings the database up to date."
+            ) from None
+
+
+def write_report_of_run(workspace: Workspace, record: RunRecord) -> Path:
+    """For the holder of the workspace's lock. What it shows of unchanged results is reused."""
+    target = report_path(workspace, record.experiment)
+    with reading(workspace) as connection:
+        source = Source(connection, record.experiment)
+        if record.run_id not in [run["run_id"] for run in source.rows("runs")]:
+            raise KnockonError(f"{record.run_id} did not reach the database.")
+        return _write(source, kept_results(source, target.with_name(f".{target.stem}.json")), target)
+
+
+def _write(source: Source, results: Results, target: Path) -> Path:
+    runs = source.rows("runs")
+    script = "\n".join(map(page_file, _SCRIPTS))
+    html = render(
+        "report.html",
+        experiment=source.experiment,
+        run=runs[0] | {"seconds": _seconds(runs[0])},
+        checks=next(iter(source.rows("checks")), None),
+        published=source.rows("published"),
+        tables=source.tables("report/run") | {"Recent runs": _history(runs)},
+        results=results,
+        style="\n".join(map(page_file, _STYLES)),
+        script=script,
+        script_hashes=[script_hash(script), *results.script_hashes],
+    )
+    with new_file(target) as partial:
+        # The scripts' hashes are of text with these line ends.
+        partial.write_text(html, encoding="utf-8", newline="\n")
+    return target
+
+
+def _seconds(run: Row) -> int | None:
+    return run["finished_at"] and round((run["finished_at"] - run["started_at"]).total_seconds())
+
+
+def _history(runs: list[Row]) -> Answer:
+    return Answer(
+        ["Run", "Started (UTC)", "Status", "Results of", "Seconds", "New calls", "New tokens"],
+        [
+            (
+                r["run_id"],
+                r["started_at"],
+                r["status"],
+                r["results_run_id"],
+                _seconds(r),
+                r["new_calls"],
+                r["new_tokens"],
+            )
+            for r in runs
+        ],
+    )

@@ -1,1 +1,0 @@
-"""The steps from files of tweets to scored causal links."""

@@ -1,0 +1,1 @@
+"""The steps that train classifiers, test them and score posts with them."""

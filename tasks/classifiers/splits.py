@@ -1,0 +1,100 @@
+"""Which labelled tweets train, validate and test a classifier. Unusable labels are refused here."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ...adapters.lake.frames import read, scan
+from ...adapters.progress import report_warning
+from ...data_contracts.errors import InputError
+from ...models.tweets.splits import VALIDATION_TOPICS, assign_splits, duplicate_groups, split_by_time, split_by_topic
+from .planned import SplitFile, Splitting
+
+MIN_TRAINING_LINKS = 20
+# With fewer, the threshold and the scores are mostly chance.
+_FEW_HELD_OUT_LINKS = 10
+
+
+def split_training_corpora(classifier: str, how: Splitting, ingested: Mapping[str, Path], folder: Path) -> None:
+    """Splits the corpora together, so that a text that is in two of them is in one split."""
+    place = f"classifiers.{classifier}.train"
+    tweets = pl.concat(
+        _labelled_tweets(place, corpus, path).with_columns(position=position)
+        for position, (corpus, path) in enumerate(ingested.items())
+    )
+    tweets = tweets.with_columns(split=pl.Series(_splits(place, how, tweets))).filter(pl.col("split") != "")
+    if (links := tweets.filter(split="train")["links"].sum()) < MIN_TRAINING_LINKS:
+        raise InputError(
+            f"{place}: the training split holds {links} causal links, and training needs at least "
+            f'{MIN_TRAINING_LINKS}. Label more tweets, or add "starter" to train.'
+        )
+    for split in ("train", "validation") if how.by == "corpus" else ("train", "validation", "test"):
+        _require_both_classes(place, f"the {split} split", tweets.filter(split=split))
+    for position in range(len(ingested)):
+        SplitFile(folder, position).write(tweets.filter(position=position))
+
+
+def hold_out_corpus(classifier: str, corpus: str, ingested: Path, training: Mapping[str, Path], folder: Path) -> None:
+    """Makes a whole corpus the test split, and warns where it repeats the training corpora."""
+    place = f"classifiers.{classifier}.test"
+    tweets = _labelled_tweets(place, corpus, ingested)
+    _require_both_classes(place, f"corpus {corpus}", tweets)
+    known = [text for item in training.items() for text in _labelled_tweets(place, *item)["text"]]
+    groups = duplicate_groups([*tweets["text"], *known])
+    if repeated := np.isin(groups[: len(tweets)], groups[len(tweets) :]).sum():
+        report_warning(
+            f"{place}: {repeated} of the {len(tweets)} labelled tweets of corpus {corpus} repeat a tweet of "
+            f"{', '.join(training)}, so its scores may be too high."
+        )
+    SplitFile(folder, 0).write(tweets.with_columns(split=pl.lit("test")))
+
+
+def _splits(place: str, how: Splitting, tweets: pl.DataFrame) -> np.ndarray:
+    texts = tweets["text"].to_list()
+    if how.by == "time":
+        if undated := tweets["posted_at"].null_count():
+            raise InputError(f'{place}: {undated} labelled tweets have no time. Set split = "hash".')
+        return split_by_time(texts, tweets["posted_at"].to_numpy())
+    if how.by == "topic":
+        assert how.fold and how.folds
+        if (topics := tweets["topic"].drop_nulls().n_unique()) < how.folds + VALIDATION_TOPICS:
+            raise InputError(
+                f"{place}: the corpora have {topics} topics, and {how.folds} folds need "
+                f'{how.folds + VALIDATION_TOPICS}. Only EventStoryLine has topics: set split = "hash".'
+            )
+        return split_by_topic(texts, tweets["topic"].to_list(), how.fold, how.folds)
+    splits = assign_splits(texts)
+    return np.where(splits == "test", "train", splits) if how.by == "corpus" else splits
+
+
+def _labelled_tweets(place: str, corpus: str, ingested: Path) -> pl.DataFrame:
+    """Each labelled tweet's id, text, time and topic, and how many ordered pairs and causal links it has."""
+    tweets = scan(ingested, "tweets").filter("labelled").select("tweet_id", "text", "posted_at")
+    events = scan(ingested, "labelled_events")
+    links = scan(ingested, "labelled_links").unique()
+    counted = (
+        tweets.join(events.group_by("tweet_id").agg(pairs=pl.len() * (pl.len() - 1)), on="tweet_id", how="left")
+        .join(links.group_by("tweet_id").agg(links=pl.len()), on="tweet_id", how="left")
+        .with_columns(pl.col("pairs", "links").fill_null(0))
+        .sort("tweet_id")
+        .collect()
+    )
+    if counted.is_empty():
+        raise InputError(
+            f"{place}: corpus {corpus} has no labelled tweets. Give it a labeller, or records with `events` and "
+            '`causal_relation`; or list it under `score`, with train = "starter".'
+        )
+    if not (ingested / "topics.parquet").exists():
+        return counted.with_columns(topic=pl.lit(None, pl.String))
+    return counted.join(read(ingested, "topics"), on="tweet_id", how="left", maintain_order="left")
+
+
+def _require_both_classes(place: str, part: str, tweets: pl.DataFrame) -> None:
+    pairs, links = tweets["pairs"].sum(), tweets["links"].sum()
+    found = f"{place}: {part} holds {links} causal links among {pairs} pairs of events in {len(tweets)} tweets"
+    if links in (0, pairs):
+        raise InputError(f"{found}, and needs both causal pairs and others. Label more tweets.")
+    if int(links) < _FEW_HELD_OUT_LINKS:
+        report_warning(f"{found}, too few for steady results. Label more tweets.")

@@ -1,0 +1,116 @@
+"""Trains one classifier with one seed, or takes in a saved one, and records it."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+import torch
+
+from ...adapters.hub.pretrained import Pretrained
+from ...adapters.lake.atomic import remove, replacing
+from ...adapters.lake.frames import write_table
+from ...adapters.progress import report_progress
+from ...data_contracts.experiment.classifiers import Settings
+from ...data_contracts.tables.classifiers import CLASSIFIERS, TRAINING_CURVES
+from ...models.classifiers.classifier import Classifier
+from ...models.classifiers.corpus import Labelled
+from ...models.classifiers.model import PairModel, build_model
+from ...models.classifiers.saved import SEEN_FILE, SavedClassifier
+from ...models.classifiers.training import Checkpoint, train
+from ...models.hardware import best_device
+from ...models.tweets.splits import text_hashes
+from ..posts.files import read_corpus
+from .planned import TrainingJob
+
+
+def train_classifier(job: TrainingJob, checkpoints: Path, folder: Path) -> None:
+    corpora = [read_corpus(folders).labelled(splits.read()) for folders, splits in job.corpora.values()]
+    device, last_epoch = best_device(), _LastEpoch(checkpoints / "last-epoch.pt")
+    training = train(
+        lambda: _untrained(job.settings, job.encoder),
+        corpora,
+        job.seed,
+        device,
+        last_epoch.load(),
+        last_epoch.save,
+        report_progress,
+    )
+    training.classifier.save_weights(folder)
+    np.savez(folder / SEEN_FILE, trained=_hashes(corpora, "train", "validation"), tested=_hashes(corpora, "test"))
+    saved = SavedClassifier(
+        settings=job.settings,
+        encoder_revision=job.encoder.revision if job.encoder else None,
+        calibration=astuple(training.classifier.calibration),
+        threshold=training.classifier.threshold,
+        seed=job.seed,
+        training_corpora=list(job.corpora),
+        training_pairs=training.pairs,
+        training_links=training.links,
+        epochs=len(training.curve),
+        best_epoch=training.best_epoch,
+        device=device.type,
+    )
+    saved.write(folder)
+    _record(saved, job.fold, folder, was_saved=False)
+    curve = TRAINING_CURVES.schema(without=("classifier_id", "classifier"))
+    write_table(pl.DataFrame([asdict(epoch) for epoch in training.curve], curve), TRAINING_CURVES, folder)
+    remove(checkpoints)
+
+
+def take_in_saved(files: Sequence[Path], folder: Path) -> None:
+    """A copy, so that the workspace stays whole wherever the original goes."""
+    for file in files:
+        shutil.copyfile(file, folder / file.name)
+    _record(SavedClassifier.read(folder), None, folder, was_saved=True)
+
+
+def load_classifier(folder: Path) -> Classifier:
+    saved = SavedClassifier.read(folder)
+    encoder = Pretrained(saved.settings.encoder, saved.encoder_revision) if saved.encoder_revision else None
+    if not encoder:
+        return Classifier.load(folder, None, best_device())
+    with encoder.files() as files:
+        return Classifier.load(folder, files, best_device())
+
+
+def _untrained(settings: Settings, encoder: Pretrained | None) -> PairModel[Any]:
+    if not encoder:
+        return build_model(settings, None)
+    with encoder.files() as files:
+        return build_model(settings, files)
+
+
+@dataclass(frozen=True)
+class _LastEpoch:
+    path: Path
+
+    def load(self) -> Checkpoint | None:
+        return torch.load(self.path, map_location="cpu", weights_only=True) if self.path.exists() else None
+
+    def save(self, checkpoint: Checkpoint) -> None:
+        with replacing(self.path) as partial, partial.open("wb") as file:
+            torch.save(checkpoint, file)
+
+
+def _hashes(corpora: Sequence[Labelled], *splits: str) -> np.ndarray:
+    texts = [c.corpus.texts[tweet] for c in corpora for tweet in np.flatnonzero(np.isin(c.splits, splits))]
+    return np.unique(text_hashes(texts))
+
+
+def _record(saved: SavedClassifier, fold: int | None, folder: Path, was_saved: bool) -> None:
+    record = saved.model_dump() | {
+        "model": saved.settings.model,
+        "variant": saved.settings.variant,
+        "fold": fold,
+        "encoder": None,
+        "settings": json.dumps(saved.settings.in_effect()),
+        "was_saved": was_saved,
+        "tagger_folder": None,
+    }
+    schema = CLASSIFIERS.schema(without=("classifier_id", "classifier", "training_corpora", "folder"))
+    write_table(pl.DataFrame([{name: record[name] for name in schema}], schema), CLASSIFIERS, folder)

@@ -1,1 +1,0 @@
-"""Intervals, paired differences and calibration for the classifiers of an experiment."""

@@ -1,1 +1,0 @@
-"""The public data sets: where they are, and downloading them."""

@@ -1,0 +1,1 @@
+"""The steps that read posts: their labels, places, events and cascades."""

@@ -1,0 +1,20 @@
+"""A corpus's tweets in DuckDB, which hashes millions of texts without holding them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from ....adapters.sql_text import file_literal
+
+
+@contextmanager
+def open_corpus(corpus: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The connection has the view `tweets`, and spills under `scratch`."""
+    with TemporaryDirectory(dir=scratch) as spill, duckdb.connect(config={"temp_directory": spill}) as database:
+        database.execute("SET enable_progress_bar = false")
+        tweets = file_literal(corpus / "tweets.parquet")
+        database.execute(f"CREATE VIEW tweets AS FROM read_parquet({tweets}, hive_partitioning = false)")
+        yield database

@@ -1,0 +1,88 @@
+"""Has an LLM label a sample of a corpus's tweets."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import polars as pl
+
+from ....adapters.llm.calls import CallStore
+from ....adapters.llm.connect import Access
+from ....adapters.llm.identity import ModelIdentity
+from ....adapters.progress import report_warning
+from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS
+from ....models.llm import Reply
+from ....models.tweets.annotation import Annotation
+from ....models.tweets.labelling import labelling_request, read_annotation
+from ....models.tweets.structured import Unusable
+from ...asking import ask_each, consult, require_a_reply
+from .corpus import open_corpus
+from .figure3 import MODEL_LABELLED_FILE, figure3_record
+from .frames import EVENTS_FILE, LINKS_FILE, as_frames
+
+# The schema of a request lists the text's words, and servers limit its size.
+MAX_TEXT_CHARACTERS = 1000
+
+# The texts with the lowest hashes, each as its earliest tweet. MD5 is the same in every version of every library.
+_SAMPLE = """
+WITH sampled AS (
+    SELECT text FROM tweets
+    WHERE length(text) <= $longest
+    GROUP BY text HAVING NOT bool_or(labelled)
+    ORDER BY md5(text) LIMIT $size
+)
+SELECT * FROM tweets SEMI JOIN sampled USING (text)
+QUALIFY row_number() OVER (PARTITION BY text ORDER BY posted_at, strlen(tweet_id), tweet_id) = 1
+ORDER BY md5(text)
+"""
+
+
+def label_sample(model: Access, store: CallStore, size: int, ingested: Path, folder: Path) -> None:
+    sample = sample_tweets(ingested, size, folder)
+    texts = dict(sample.select("tweet_id", "text").iter_rows())
+    outcomes = consult(model, store, lambda connection: ask_each(connection, list(texts.values()), labelling_request))
+    require_a_reply(outcomes)
+
+    annotations: dict[str, Annotation] = {}
+    requests: list[tuple[str, str | None, str | None]] = []
+    for (tweet_id, text), outcome in zip(texts.items(), outcomes, strict=True):
+        if not isinstance(outcome, Reply):
+            requests.append((tweet_id, None, str(outcome)))
+            continue
+        try:
+            annotations[tweet_id] = read_annotation(outcome, text)
+            requests.append((tweet_id, outcome.call_id, None))
+        except Unusable as problem:
+            requests.append((tweet_id, outcome.call_id, str(problem)))
+    if unusable := len(texts) - len(annotations):
+        report_warning(
+            f"{model.identity.name} gave no usable labels for {unusable:,} of {len(texts):,} tweets. "
+            f"{LABEL_REQUESTS.name} says why."
+        )
+
+    summary = (model.identity.name, model.identity.revision, len(texts), len(annotations))
+    events, links = as_frames(annotations, texts)
+    for name, rows in {
+        LABEL_REQUESTS.name: pl.DataFrame(requests, LABEL_REQUESTS.schema(without=("corpus",)), orient="row"),
+        LABELLERS.name: pl.DataFrame([summary], LABELLERS.schema(without=("corpus", "model", "file")), orient="row"),
+        EVENTS_FILE: events,
+        LINKS_FILE: links,
+    }.items():
+        rows.write_parquet(folder / f"{name}.parquet")
+    _write_corpus(sample, annotations, model.identity, folder / MODEL_LABELLED_FILE)
+
+
+def sample_tweets(ingested: Path, size: int, scratch: Path) -> pl.DataFrame:
+    """A text stays in the sample until `size` texts with lower hashes have come."""
+    with open_corpus(ingested, scratch) as database:
+        return database.sql(_SAMPLE, params={"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
+
+
+def _write_corpus(
+    sample: pl.DataFrame, annotations: Mapping[str, Annotation], model: ModelIdentity, path: Path
+) -> None:
+    credit = {"labels": "model-labelled", "model_name": model.name, "model_revision": model.revision}
+    with path.open("w", encoding="utf-8") as file:
+        for tweet in sample.iter_rows(named=True):
+            if annotation := annotations.get(tweet["tweet_id"]):
+                file.write(json.dumps(figure3_record(tweet, annotation) | credit, ensure_ascii=False) + "\n")

@@ -1,0 +1,100 @@
+"""Makes one corpus of the file's labels, the model's and the corrections, which have the last word."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import permutations
+from pathlib import Path
+
+import polars as pl
+
+from ....adapters.lake.frames import read, scan
+from ....adapters.progress import report_warning
+from ....adapters.readers.reading import counts_frame, rejected_frame
+from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, TWEET_LABELS
+from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
+from ....data_contracts.tables.tweets import TWEETS
+from .corpus import open_corpus
+from .corrections import Reviewed, read_corrections
+from .frames import EVENTS_FILE, LINKS_FILE, as_annotations, as_frames
+
+
+@dataclass(frozen=True)
+class _Labels:
+    # One row per labelled tweet: tweet_id, labelled_by, model_labelled, and the model where there is one.
+    sources: pl.DataFrame
+    events: pl.DataFrame
+    links: pl.DataFrame
+
+
+def merge_labels(ingested: Path, asked: Path | None, corrections: Sequence[Path], folder: Path) -> None:
+    labels = _from_file(ingested)
+    if asked:
+        labels = _with_model(labels, asked)
+    if corrections:
+        with open_corpus(ingested, folder) as database:
+            reviewed, tally = read_corrections(corrections, database, set(labels.sources["tweet_id"]))
+        rejected_frame(tally.rejections).write_parquet(folder / f"{REJECTED_ROWS.name}.parquet")
+        counts = counts_frame(len(tally.rows), tally.sampled_out, tally.duplicates, len(tally.rejections))
+        counts.write_parquet(folder / f"{SOURCE_ROWS.name}.parquet")
+        if not reviewed and not tally.rejections:
+            report_warning(f"{corrections[0]} has no answers. Fill in its `causal` column, and save it.")
+        labels = _corrected(labels, reviewed)
+    _write(labels, ingested, folder)
+    if (topics := ingested / "topics.parquet").exists():
+        shutil.copy(topics, folder)
+
+
+def _from_file(ingested: Path) -> _Labels:
+    nobody = pl.lit(None, pl.String)
+    sources = scan(ingested, TWEETS.name).filter("labelled").select("tweet_id").collect()
+    sources = sources.with_columns(
+        labelled_by=pl.lit("file"), model_labelled=False, model_name=nobody, model_revision=nobody
+    )
+    return _Labels(sources, read(ingested, EVENTS_FILE), read(ingested, LINKS_FILE))
+
+
+def _with_model(labels: _Labels, asked: Path) -> _Labels:
+    """The model is asked only about texts that the file has no labels for."""
+    answered = read(asked, LABEL_REQUESTS.name).filter(pl.col("problem").is_null()).select("tweet_id")
+    sources = answered.with_columns(labelled_by=pl.lit("model"), model_labelled=True).join(
+        read(asked, LABELLERS.name, "model_name", "model_revision"), how="cross"
+    )
+    return _joined(labels, _Labels(sources, read(asked, EVENTS_FILE), read(asked, LINKS_FILE)))
+
+
+def _corrected(labels: _Labels, reviewed: Sequence[Reviewed]) -> _Labels:
+    by_id = {tweet_id: one for one in reviewed for tweet_id in one.tweet_ids}
+    earlier = as_annotations(by_id.keys() & set(labels.sources["tweet_id"]), labels.events, labels.links)
+    annotations = {i: one.correction.applied_to(earlier.get(i)) for i, one in by_id.items()}
+    settled = [all(map(by_id[i].correction.settles, permutations(a.events, 2))) for i, a in annotations.items()]
+    corrected = pl.DataFrame([list(by_id), settled], {"tweet_id": pl.String, "settled": pl.Boolean}, orient="col")
+    sources = corrected.join(labels.sources, on="tweet_id", how="left").with_columns(
+        labelled_by=pl.lit("correction"), model_labelled=pl.col("model_labelled").fill_null(False) & ~pl.col("settled")
+    )
+
+    events, links = as_frames(annotations, {i: one.text for i, one in by_id.items()})
+    place = ["tweet_id", "span_start", "span_end"]
+    arguments = labels.events.select(*place, "arguments").unique(place, keep="first")
+    events = events.drop("arguments").join(arguments, on=place, how="left")
+    others = (rows.join(corrected, on="tweet_id", how="anti") for rows in (labels.sources, labels.events, labels.links))
+    return _joined(_Labels(*others), _Labels(sources.drop("settled"), events, links))
+
+
+def _joined(a: _Labels, b: _Labels) -> _Labels:
+    both = ((a.sources, b.sources), (a.events, b.events), (a.links, b.links))
+    return _Labels(*(pl.concat(frames, how="diagonal") for frames in both))
+
+
+def _write(labels: _Labels, ingested: Path, folder: Path) -> None:
+    is_labelled = pl.col("tweet_id").is_in(labels.sources["tweet_id"].implode())
+    scan(ingested, TWEETS.name).with_columns(labelled=is_labelled).sink_parquet(folder / f"{TWEETS.name}.parquet")
+    labels.events.sort("tweet_id", "span_start", "label_id").write_parquet(folder / f"{EVENTS_FILE}.parquet")
+    labels.links.sort(pl.all()).write_parquet(folder / f"{LINKS_FILE}.parquet")
+
+    sources = labels.sources
+    for name, rows in (("events", labels.events), ("links", labels.links)):
+        counts = rows.group_by("tweet_id").len(name)
+        sources = sources.join(counts, on="tweet_id", how="left").with_columns(pl.col(name).fill_null(0))
+    schema = TWEET_LABELS.schema(without=("corpus",))
+    sources.select(schema.names()).cast(schema).sort("tweet_id").write_parquet(folder / f"{TWEET_LABELS.name}.parquet")

@@ -1,0 +1,1 @@
+"""The steps that check links against references."""

@@ -1,0 +1,219 @@
+import json
+import pickle
+import subprocess
+import sys
+from datetime import timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from knockon.adapters.lake.frames import read
+from knockon.adapters.lake.lake import Lake
+from knockon.adapters.progress import listening
+from knockon.adapters.warehouse.statements import sql_files
+from knockon.data_contracts.tables.cascades import CASCADE_SUMMARY
+from knockon.tasks.posts.cascades.across import MAX_CAUSES
+from knockon.tasks.posts.cascades.steps import cascades_step, cross_tweet_step
+from knockon.tasks.publish.audit import audit
+from tests.fakes.scored import START, TOWNS, Tweet, database_of, frames_of, parts_of, scored_from
+
+LONG = "[Flooding] has [closed] every road between the old mill and the high school this morning in Katy"
+STORY = [
+    Tweet(LONG, 1),
+    Tweet(f"RT @ann: {LONG} https://t.co/x", 8, "Dallas"),
+    Tweet(f"RT @ann: {LONG.removesuffix(' morning in Katy')}…", 9),
+    Tweet("Our shop is [shut], thanks #[HoustonFlood]", 2, "Katy", {(1, 0): 0.7}),
+    Tweet("The [floods] could cause [closures] in Katy", 0.5),
+    Tweet("Lovely sunrise", 3),
+    Tweet("Houston airport [flooded] and [closed]", 7, "Dallas"),
+    Tweet("Bridge [underwater], now [closed]", None),
+    Tweet("[Flooding] has left the park [flooded]", 4),
+]
+# Teaches that rain causes flooding, far from the tweets that the tests link.
+LESSONS = [
+    Tweet(f"[Rain] {words} [flooded]", -100, "Dallas")
+    for words in ("and the yard is", "all night so our street", "again, garage", "since noon; lot", "means we got")
+]
+
+
+@pytest.fixture
+def lake(tmp_path):
+    return Lake(tmp_path / "lake [1]")
+
+
+def counted(lake, tweets, table="cascades", window_hours=6):
+    step = cascades_step(scored_from(lake, frames_of(tweets)), 50, window_hours)
+    step.run()
+    return read(step.folder, table)
+
+
+def linked(lake, tweets):
+    step = cross_tweet_step(scored_from(lake, frames_of([*tweets, *LESSONS])), 6, 50)
+    step.run()
+    return read(step.folder, "cross_tweet_links")
+
+
+def hours(count):
+    return START + timedelta(hours=count)
+
+
+def test_links_are_counted_by_type_window_and_place(lake):
+    cascades = counted(lake, STORY)
+    assert cascades.select("cause", "effect", "sample_every").unique().rows() == [("flooding", "closure", 50)]
+    columns = ("window_start", "place", "tweets", "forecasts", "postings", "tweets_in_window", "first_seen")
+    assert cascades.select(columns).rows() == [
+        (START, "Katy", 2, 1, 4, 5, hours(1)),
+        (hours(6), "Houston", 1, 0, 1, 1, hours(7)),
+        (None, None, 1, 0, 1, 1, None),
+    ]
+    katy = cascades.row(0, named=True)
+    assert katy["example_tweet_ids"] == ["1", "4"]
+    assert katy["forecast_examples"] == ["The floods could cause closures in Katy"]
+    assert katy["first_forecast"] == hours(0.5)
+    assert cascades.select("latitude", "longitude").rows() == [TOWNS["Katy"], TOWNS["Houston"], (None, None)]
+
+
+def test_every_event_has_a_type_and_the_posting_that_counts_for_it(lake):
+    events = counted(lake, STORY, "event_types")
+    assert len(events) == len(frames_of(STORY)["events"])
+    assert set(events["event_type"]) == {"flooding", "closure"}
+    assert set(events.filter(counted_tweet_id="1")["tweet_id"]) == {"1", "2", "3"}
+    assert events.filter("is_forecast")["event_id"].to_list() == ["5-2"]
+
+
+def test_a_template_counts_once_for_each_place(lake):
+    template = "[Flooding] has [closed] the main road until further notice, please find another way round {}"
+    cascades = counted(lake, [Tweet(template.format(town)) for town in ("Katy", "Baytown", "Katy")])
+    assert cascades.select("place", "tweets", "postings").rows() == [("Baytown", 1, 1), ("Katy", 1, 2)]
+
+
+def test_a_tweet_that_states_a_link_twice_counts_once(lake):
+    tweet = Tweet("[Rain] [flooded] us and will [flood] you", links={(0, 1): 0.6, (0, 2): 0.9})
+    assert counted(lake, [tweet]).select("tweets", "forecasts", "mean_probability").rows() == [(1, 0, 0.6)]
+
+
+def test_the_strongest_are_reports_with_clean_examples(lake):
+    extra = [Tweet("RT @bo: [Wind] [toppled] our fence\nhttps://t.co/y"), Tweet("If the dam [fails], we [flood]")]
+    strongest = counted(lake, [*STORY, *extra], "strongest_cascades")
+    assert strongest.select("cause", "effect", "tweets").rows() == [("flooding", "closure", 4), ("wind", "falling", 1)]
+    assert strongest["examples"][1].to_list() == ["Wind toppled our fence"]
+
+
+def test_the_order_of_rows_changes_nothing(lake):
+    frames = frames_of(STORY)
+    steps = [
+        cascades_step(scored_from(lake, given), 1, 6)
+        for given in (frames, {name: frame.reverse() for name, frame in frames.items()})
+    ]
+    parts_of(steps)
+    for table in ("cascades", "strongest_cascades"):
+        assert_frame_equal(*(read(step.folder, table) for step in steps))
+
+
+def test_windows_count_from_1970_whatever_their_length(lake):
+    (start,) = counted(lake, STORY[:1], window_hours=7.5)["window_start"]
+    assert (start - START.replace(1970, 1, 1)) % timedelta(hours=7.5) == timedelta(0)
+    assert start <= hours(1) < start + timedelta(hours=7.5)
+
+
+@pytest.mark.parametrize("tweets", [[], [Tweet("Hello")], [Tweet("[Rain]", None)], [Tweet("[Rain], [fire]", links={})]])
+def test_a_corpus_with_no_links_gives_empty_tables(lake, tweets):
+    scored = scored_from(lake, frames_of(tweets))
+    database = database_of([cascades_step(scored, 1, 6), cross_tweet_step(scored, 6, 50)])
+    assert database.sql("FROM cascades").fetchall() == database.sql("FROM cross_tweet_links").fetchall() == []
+
+
+def test_the_cause_is_the_latest_earlier_report_nearby(lake):
+    links = linked(
+        lake,
+        [
+            Tweet("[Raining] hard", 1, "Katy"),
+            Tweet("So much [rain] in Katy", 2, "Dallas"),
+            Tweet("Endless [downpour] up here", 3, "Dallas"),
+            Tweet("We might get [rain]", 3.2, "Houston"),
+            Tweet("RT @x: [Raining] hard", 3.5, "Houston"),
+            Tweet("Kitchen [flooded]", 4, "Houston"),
+            Tweet("Here comes the [rain]", 4, "Houston"),
+            Tweet("Cellar is [underwater]", 10.1, "Houston"),
+        ],
+    )
+    link = links.filter(pl.col("effect") == "flooding").to_dicts()
+    assert [(row["cause_event_id"], row["effect_event_id"], row["hours_apart"]) for row in link] == [("2-1", "6-1", 2)]
+    assert link[0]["distance_km"] == pytest.approx(44.5, abs=0.2)
+    # Five tweets at 0.9, and five more at the corpus's mean of 0.5.
+    assert link[0]["probability"] == pytest.approx(0.7)
+    assert (link[0]["support"], link[0]["is_causal"], link[0]["validated"]) == (5, True, False)
+
+
+def test_an_event_gets_only_its_likeliest_causes(lake):
+    causes = ["surge", "tsunami", "breach", "melt", "overflow"]
+    taught = [Tweet(f"[{c}] [flooded]", None, links={(0, 1): 0.99 - i / 20}) for i, c in enumerate(causes)]
+    seen = [Tweet(f"Saw the [{cause}]", 1, "Katy") for cause in causes]
+    links = linked(lake, [Tweet("Porch [flooded]", 2, "Katy"), *taught, *seen])
+    assert links["cause"].to_list() == ["storm surge", "tsunami", "breach", "melting"][:MAX_CAUSES]
+
+
+def test_a_corpus_with_no_positions_says_why_it_has_no_links(lake):
+    step, heard = cross_tweet_step(scored_from(lake, frames_of([Tweet("[Rain] [flooded] us")])), 6, 50), []
+    with listening(heard.append):
+        step.run()
+    assert "both a time and a position" in heard[0]
+
+
+def test_the_view_the_summary_and_the_checks(lake):
+    scored = scored_from(lake, frames_of([*STORY, Tweet("[Flooded] yard", 5, "Katy"), Tweet("[Shut]", 6, "Katy")]))
+    steps = [cascades_step(scored, 50, 6), cross_tweet_step(scored, 6, 50)]
+    assert [check for check in audit(lake.root, parts_of(steps[:1])) if not check.success] == []
+
+    database = database_of(steps)
+    summary = database.sql("SELECT * EXCLUDE (experiment, run_id) FROM cascade_summary").pl()
+    assert summary.schema == CASCADE_SUMMARY.schema()
+    shown = summary.select("tweets", "forecasts", "first_seen", "peak_window", "last_window", "top_places")
+    assert shown.rows() == [(4, 1, hours(1), START, hours(6), ["Katy", "Houston"])]
+    assert database.execute(sql_files("summary")["4_top_cascades"], ["trial"]).fetchall() == [
+        ("cast", "harvey", "flooding", "closure", 4, 1, "2017-08-26 01:00", "Katy")
+    ]
+
+    for table in ("tweets", "events"):
+        given = read(scored.step.folder, table).with_columns(corpus=pl.lit("harvey"))
+        database.register("given", given).execute(f"INSERT INTO {table} BY NAME FROM given")
+    checks = sql_files("checks")
+    for check, harm in {
+        "cascades__join_two_types_and_fit_their_window": "UPDATE cascades SET tweets_in_window = 1",
+        "cross_tweet_links__lead_from_an_earlier_tweet": "UPDATE tweets SET posted_at = '2017-08-26'",
+    }.items():
+        assert not database.sql(checks[check]).fetchall()
+        assert database.execute(harm).sql(checks[check]).fetchall()
+
+
+def test_steps_pickle_and_follow_their_settings(lake):
+    scored = scored_from(lake, frames_of(STORY))
+    steps = [cascades_step(scored, *given) for given in [(1, 6), (2, 6), (1, 3)]]
+    steps += [cross_tweet_step(scored, *given) for given in [(6, 50), (3, 50), (6, 10)]]
+    assert len({step.key for step in steps}) == 6
+    assert cascades_step(scored, 1, 6.0).key == steps[0].key
+    pickle.loads(pickle.dumps(steps[0].work))(lake.root)
+    assert len(read(lake.root, "cascades")) == 3
+
+
+def test_planning_imports_nothing_heavy():
+    code = "import sys, knockon.flows.plan; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"torch", "sklearn", "scipy", "simplemma", "prefect"} & set(modules)
+
+
+def test_the_labelled_harvey_links_make_readable_cascades(lake, shared_data):
+    tweets = []
+    for line in (shared_data / "tweets/labelled/harvey-model-labelled.jsonl").read_text("utf-8").splitlines():
+        record = json.loads(line)
+        events = sorted(record["events"], key=lambda event: event["span"])
+        text = record["tweet_text"].replace("[", "(").replace("]", ")")
+        for start, end in reversed([event["span"] for event in events]):
+            text = f"{text[:start]}[{text[start:end]}]{text[end:]}"
+        place = {event["id"]: i for i, event in enumerate(events)}
+        links = {(place[p["CAUSE"]], place[p["EFFECT"]]): 1.0 for p in record["causal_relation"]["pairs"]}
+        tweets.append(Tweet(text, links=links))
+    top = counted(lake, tweets, "strongest_cascades").head(10)
+    assert {("Hurricane Harvey", effect) for effect in ("flooding", "damage", "rain")} <= set(top[:, :2].rows())
+    assert top["examples"].list.len().to_list() == [5] * 10
