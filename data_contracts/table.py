@@ -36,6 +36,8 @@ class Column:
     minimum: float | None = None
     maximum: float | None = None
     one_of: tuple[str, ...] = ()
+    # Its value in the files of a release that had no such column.
+    formerly: bool | None = None
 
     @property
     def sql_type(self) -> str:

@@ -3,10 +3,10 @@
 from itertools import groupby
 
 from ..data_contracts.tables.sources import SOURCE_ROWS
-from ..tasks.classifiers.steps import ACTIVITIES
 from .dispatch import Dispatcher
 from .ledger import Run
 from .plan import Plan
+from .tweet_steps import ACTIVITIES
 
 
 def cast(plan: Plan, run: Run, workers: Dispatcher) -> None:

@@ -88,7 +88,11 @@ class Dispatcher:
 
     def _job(self, activity: str, steps: Sequence[Step]) -> Job[None]:
         gpus = self.capacity.grant(steps[0].gpus)
-        work = partial(make_each, [(step.folder, step.work) for step in steps], replace(self._run, gpus=gpus))
+        work = partial(
+            make_each,
+            [(step.folder, partial(step.work, *step.plain_arguments)) for step in steps],
+            replace(self._run, gpus=gpus),
+        )
         return Job(activity, work, gpus, steps[0].uses_model)
 
     def run(self, jobs: Sequence[Job[T]]) -> list[T]:

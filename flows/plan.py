@@ -14,10 +14,10 @@ from ..adapters.llm.identities import Identities
 from ..data_contracts.experiment.experiment import Experiment
 from ..data_contracts.tables.catalog import TABLES
 from ..data_contracts.tables.sources import SOURCE_ROWS
-from ..tasks.classifiers.steps import TweetSteps, tweet_steps
 from ..tasks.graphs.plan import GRAPHS_STAGE, GraphPlan, GraphSet, Question, Recipe, plan_graphs, with_bridged_pairs
 from ..tasks.graphs.steps import GraphSteps, failure_of, graph_steps
 from ..tasks.step import Step
+from .tweet_steps import TweetSteps, tweet_steps
 
 
 @dataclass

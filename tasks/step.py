@@ -1,7 +1,7 @@
 """A step: one fingerprinted result, and the work that makes it where it is missing."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property, partial
 from importlib import import_module
 from pathlib import Path
@@ -10,42 +10,62 @@ from typing import Any
 from ..adapters.lake.fingerprint import fingerprint
 from ..adapters.lake.lake import Lake, is_whole, writing
 from ..adapters.lake.memo import Memo, Share
+from ..adapters.llm.connect import Access
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step:
     lake: Lake
     stage: str
     # Raise it whenever the same inputs should give another result.
     version: int
-    # What the step is about, in the experiment's own names: "corpus harvey". Unique within its stage.
+    # What the step is about, in the experiment's own names: "corpus harvey". Unique within its stage and partition.
     subject: str
     # All that changes the result, as JSON values under readable names; `knockon plan` names those that moved.
     inputs: Mapping[str, Any]
-    # Fills the empty folder that it is given. It goes to a worker, so it must pickle.
-    work: Callable[[Path], None]
-    # Steps whose folders `work` reads. Their fingerprints are part of this one's.
+    # Called with `arguments` and then an empty folder to fill.
+    work: Callable[..., None]
+    # Plain values and upstream steps, at any depth of tuples, lists, dicts and dataclasses. This is the only
+    # statement of order: such a step runs first, its fingerprint is part of this one's, and `work` gets its folder.
+    arguments: tuple[Any, ...] = ()
     needs: tuple["Step", ...] = ()
+    # Its task's name, such as "train cast, seed 1".
+    title: str = ""
+    # The file or day that it covers, where steps of one stage and subject fan out. They may share a task.
+    partition: str = ""
     # Tables to publish, each from `<table>.parquet` in the folder.
     tables: tuple[str, ...] = ()
     # Constant columns added on publishing, such as a corpus's name, so that experiments can share the files.
     constants: Mapping[str, str] = field(default_factory=dict)
-    # Runs alone on its machine with every core, or on a GPU worker where there is one.
+    # Later steps are planned from what it holds, so the plan is drawn again once it is done.
+    shapes_plan: bool = False
+    # Loads a model with torch, so it has its machine's cores to itself, and a GPU where there is one.
     uses_model: bool = False
+    # The LLMs that it asks, which decide its GPUs and whom it takes turns with.
+    asks: tuple[Access, ...] = ()
     # The LLM calls that it makes if none is stored, for `knockon plan`.
     calls: int = 0
-    # The GPUs that it starts vLLM on.
     gpus: int = 0
     # What `work` keeps for later steps of its kind. `knockon prune` spares them as long as it spares the step.
     memos: tuple[Memo, ...] = ()
-    # Fills one machine's share of the memos ahead of `work`, which does for itself whatever is left.
     share: Callable[[Share], None] | None = None
 
     @cached_property
     def key(self) -> str:
-        return fingerprint(self.stage, self.version, dict(self.inputs), [step.key for step in self.needs])
+        keys = [need.key for need in self._upstream if isinstance(need, Step)]
+        return fingerprint(self.stage, self.version, dict(self.inputs), keys)
 
-    @property
+    @cached_property
+    def upstream(self) -> list["Step"]:
+        return list({_step_of(need).key: _step_of(need) for need in self._upstream}.values())
+
+    @cached_property
+    def _upstream(self) -> list["Step | Unkeyed"]:
+        found: list[Step | Unkeyed] = [*self.needs]
+        _substitute(self.arguments, found.append)
+        return found
+
+    @cached_property
     def folder(self) -> Path:
         return self.lake.folder(self.stage, self.key)
 
@@ -53,8 +73,67 @@ class Step:
     def done(self) -> bool:
         return is_whole(self.folder)
 
+    @property
+    def plain_arguments(self) -> tuple[Any, ...]:
+        return _substitute(self.arguments, lambda need: _step_of(need).folder)
+
     def run(self) -> None:
-        make(self.folder, self.work)
+        make(self.folder, partial(self.work, *self.plain_arguments))
+
+
+@dataclass(frozen=True)
+class Unkeyed:
+    """An upstream step that stays out of the fingerprint, because `inputs` names all that is read from it."""
+
+    step: Step
+
+
+def _step_of(need: Step | Unkeyed) -> Step:
+    return need.step if isinstance(need, Unkeyed) else need
+
+
+def _substitute(value: Any, by: Callable[[Step | Unkeyed], Any]) -> Any:
+    if isinstance(value, Step | Unkeyed):
+        return by(value)
+    if type(value) in (tuple, list):
+        return type(value)(_substitute(item, by) for item in value)
+    if type(value) is dict:
+        return {name: _substitute(item, by) for name, item in value.items()}
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{f.name: _substitute(getattr(value, f.name), by) for f in fields(value) if f.init})
+    return value
+
+
+def with_upstream(steps: Iterable[Step]) -> list[Step]:
+    """The steps and all that they rest on, each once and after its upstream. Of two alike, a given one counts."""
+    given = {_name(step): step for step in steps}
+    found: dict[tuple[str, ...], Step] = {}
+
+    def visit(step: Step) -> None:
+        if (name := _name(step)) not in found:
+            for need in step.upstream:
+                visit(need)
+            found[name] = given.get(name, step)
+
+    for step in given.values():
+        visit(step)
+    return list(found.values())
+
+
+def _name(step: Step) -> tuple[str, ...]:
+    return step.stage, step.subject, step.partition, step.key
+
+
+def run_here(plan: Callable[[], Iterable[Step]]) -> list[Step]:
+    """Makes all that `plan` calls for in this process, one step after another, and returns the final plan."""
+    while True:
+        steps = with_upstream(plan())
+        for step in (step for step in steps if not step.done):
+            step.run()
+            if step.shapes_plan:
+                break
+        else:
+            return steps
 
 
 def make(folder: Path, work: Callable[[Path], None]) -> None:
@@ -64,7 +143,6 @@ def make(folder: Path, work: Callable[[Path], None]) -> None:
 
 
 def deferred(function: str, *arguments: Any) -> Callable[..., None]:
-    """Names a function below `tasks`, such as "cast.scoring.score_corpus", so that only the worker imports it."""
     return partial(_call, function, *arguments)
 
 

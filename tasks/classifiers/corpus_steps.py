@@ -1,11 +1,8 @@
 """Plans the steps that read a corpus: its tweets, places, events and embeddings."""
 
 from ...adapters.hub.pretrained import Pretrained
-from ...adapters.lake.fingerprint import file_fingerprint
 from ...adapters.lake.lake import Lake
 from ...adapters.lake.memo import Memo
-from ...data_contracts.experiment.tweets import CorpusSpec
-from ...data_contracts.tables.catalog import INPUT_TABLES
 from ..step import Step, deferred
 from .planned import CorpusSteps
 from .triggers import StoredTagger
@@ -13,24 +10,6 @@ from .triggers import StoredTagger
 _PLACES_VERSION = 1
 _TAGGING_VERSION = 1
 _EMBEDDINGS_VERSION = 2
-
-
-def ingest_step(lake: Lake, corpus: str, spec: CorpusSpec) -> Step:
-    # In order of content, so that renaming the files changes nothing.
-    files = sorted((file_fingerprint(path), path) for path in spec.path)
-    settings = {"columns": spec.columns, "sample_every": spec.sample_every, "sample": spec.sample}
-    return Step(
-        lake,
-        "tweets",
-        version=1,
-        subject=f"corpus {corpus}",
-        inputs={"files": [content for content, _ in files], **settings},
-        work=deferred(
-            ".adapters.readers.tweets.ingest.ingest_tweets", tuple(path for _, path in files), *settings.values()
-        ),
-        tables=INPUT_TABLES,
-        constants={"corpus": corpus, "source": f"corpora.{corpus}"},
-    )
 
 
 def places_step(corpus: str, ingest: Step, model: Pretrained | None) -> Step:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ....adapters.lake.frames import read
 from ....adapters.llm.calls import CallStore
 from ....adapters.llm.connect import Access
 from ....adapters.llm.identity import ModelIdentity
@@ -16,29 +17,12 @@ from ....models.tweets.annotation import Annotation
 from ....models.tweets.labelling import labelling_request, read_annotation
 from ....models.tweets.structured import Unusable
 from ...asking import ask_each, consult, require_a_reply
-from .corpus import open_corpus
 from .figure3 import MODEL_LABELLED_FILE, figure3_record
 from .frames import EVENTS_FILE, LINKS_FILE, as_frames
 
-# The schema of a request lists the text's words, and servers limit its size.
-MAX_TEXT_CHARACTERS = 1000
 
-# The texts with the lowest hashes, each as its earliest tweet. MD5 is the same in every version of every library.
-_SAMPLE = """
-WITH sampled AS (
-    SELECT text FROM tweets
-    WHERE length(text) <= $longest
-    GROUP BY text HAVING NOT bool_or(labelled)
-    ORDER BY md5(text) LIMIT $size
-)
-SELECT * FROM tweets SEMI JOIN sampled USING (text)
-QUALIFY row_number() OVER (PARTITION BY text ORDER BY posted_at, strlen(tweet_id), tweet_id) = 1
-ORDER BY md5(text)
-"""
-
-
-def label_sample(model: Access, store: CallStore, size: int, ingested: Path, folder: Path) -> None:
-    sample = sample_tweets(ingested, size, folder)
+def label_sample(model: Access, store: CallStore, sampled: Path, folder: Path) -> None:
+    sample = read(sampled, "tweets")
     texts = dict(sample.select("tweet_id", "text").iter_rows())
     outcomes = consult(model, store, lambda connection: ask_each(connection, list(texts.values()), labelling_request))
     require_a_reply(outcomes)
@@ -70,12 +54,6 @@ def label_sample(model: Access, store: CallStore, size: int, ingested: Path, fol
     }.items():
         rows.write_parquet(folder / f"{name}.parquet")
     _write_corpus(sample, annotations, model.identity, folder / MODEL_LABELLED_FILE)
-
-
-def sample_tweets(ingested: Path, size: int, scratch: Path) -> pl.DataFrame:
-    """A text stays in the sample until `size` texts with lower hashes have come."""
-    with open_corpus(ingested, scratch) as database:
-        return database.sql(_SAMPLE, params={"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
 
 
 def _write_corpus(

@@ -18,6 +18,8 @@ from ....models.tweets.labelling import labelling_request
 from ...calls import live_model
 from ...step import Step, deferred
 from .figure3 import MODEL_LABELLED_FILE
+from .labeller import label_sample
+from .sampling import write_sample
 
 
 def labelling_steps(
@@ -50,6 +52,15 @@ def _labeller(
     corpus: str, spec: LabellerSpec, ingest: Step, experiment: Experiment, workspace: Workspace, identities: Identities
 ) -> Step:
     model = live_model(spec.model, f"corpora.{corpus}.labeller", experiment, identities)
+    sample = Step(
+        workspace.lake,
+        "label_samples",
+        1,
+        f"sample of corpus {corpus}",
+        {"tweets to label": spec.tweets},
+        write_sample,
+        (spec.tweets, ingest),
+    )
     step = Step(
         workspace.lake,
         LABEL_REQUESTS.name,
@@ -60,10 +71,9 @@ def _labeller(
             "prompt": fingerprint(asdict(labelling_request("any tweet"))),
             "tweets to label": spec.tweets,
         },
-        work=deferred(
-            ".tasks.posts.labels.labeller.label_sample", model, CallStore(workspace.calls), spec.tweets, ingest.folder
-        ),
-        needs=(ingest,),
+        work=label_sample,
+        arguments=(model, CallStore(workspace.calls), sample),
+        asks=(model,),
         tables=(LABEL_REQUESTS.name, LABELLERS.name),
         calls=spec.tweets,
         uses_model=model.spec.kind == "embedded",

@@ -8,7 +8,7 @@ from knockon.adapters.lake.workspace import Workspace
 from knockon.adapters.llm.identities import Identities
 from knockon.adapters.readers.experiment_file import validated
 from knockon.data_contracts.experiment.experiment import Experiment
-from knockon.tasks.classifiers.steps import tweet_steps
+from knockon.flows.tweet_steps import tweet_steps
 from tests.tasks.classifiers.pipeline import run_steps
 
 EXAMPLE = Path(str(files("knockon.examples"))) / "data"

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from knockon.tasks.classifiers.steps import ACTIVITIES
+from knockon.flows.tweet_steps import ACTIVITIES
 
 
 def run_steps(steps, until="tweet_calls"):

@@ -13,7 +13,7 @@ from knockon.adapters.llm.identities import Identities
 from knockon.adapters.readers.experiment_file import validated
 from knockon.data_contracts.experiment.classifiers import ClassifierSpec
 from knockon.data_contracts.experiment.experiment import Experiment
-from knockon.tasks.classifiers.steps import ACTIVITIES, tweet_steps
+from knockon.flows.tweet_steps import ACTIVITIES, tweet_steps
 
 SCORING = {"scoring", "coverage", "cascades"}
 TRAINING = {"training", "testing", "raw_text_testing", "evidence", *SCORING}
@@ -74,7 +74,7 @@ def test_steps_are_distinct_pickle_and_need_only_earlier_groups(plan, labelled_f
 
 
 def test_planning_imports_nothing_heavy():
-    code = "import sys, knockon.tasks.classifiers.steps; print(*sys.modules)"
+    code = "import sys, knockon.flows.tweet_steps; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"torch", "transformers", "sklearn", "scipy", "pandas"} & set(modules.split())
 

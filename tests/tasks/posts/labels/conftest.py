@@ -1,6 +1,7 @@
 import csv
 import json
 import pickle
+from functools import partial
 
 import pytest
 
@@ -12,7 +13,7 @@ from knockon.data_contracts.experiment.experiment import BudgetSpec, Experiment
 from knockon.tasks.posts.labels.frames import as_annotations
 from knockon.tasks.posts.labels.steps import labelling_steps
 from knockon.tasks.run_context import RunContext, within
-from knockon.tasks.step import Step, deferred, make
+from knockon.tasks.step import Step, deferred, make, with_upstream
 from tests.fakes.llm_server import FakeServer
 
 FIRST_ID = 901234567890123457
@@ -65,9 +66,9 @@ class Study:
         return [ingest, *labelling_steps(corpus, spec, ingest, experiment, self.workspace, self.identities)]
 
     def run(self, steps, run_id="run-1", **budget):
-        for step in steps:
+        for step in (step for step in with_upstream(steps) if not step.done):
             with within(RunContext(run_id, BudgetSpec(**budget), step.gpus)):
-                make(step.folder, pickle.loads(pickle.dumps(step.work)))
+                make(step.folder, pickle.loads(pickle.dumps(partial(step.work, *step.plain_arguments))))
         return steps
 
     def label(self, **keys):

@@ -1,0 +1,33 @@
+"""Which tweets an LLM is asked to label."""
+
+from pathlib import Path
+
+import polars as pl
+
+from .corpus import open_corpus
+
+# The schema of a request lists the text's words, and servers limit its size.
+MAX_TEXT_CHARACTERS = 1000
+
+# The texts with the lowest hashes, each as its earliest tweet. MD5 is the same in every version of every library.
+_SAMPLE = """
+WITH sampled AS (
+    SELECT text FROM tweets
+    WHERE length(text) <= $longest
+    GROUP BY text HAVING NOT bool_or(labelled)
+    ORDER BY md5(text) LIMIT $size
+)
+SELECT * FROM tweets SEMI JOIN sampled USING (text)
+QUALIFY row_number() OVER (PARTITION BY text ORDER BY posted_at, strlen(tweet_id), tweet_id) = 1
+ORDER BY md5(text)
+"""
+
+
+def sample_tweets(ingested: Path, size: int, scratch: Path) -> pl.DataFrame:
+    """A text stays in the sample until `size` texts with lower hashes have come."""
+    with open_corpus(ingested, scratch) as database:
+        return database.sql(_SAMPLE, params={"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
+
+
+def write_sample(size: int, ingested: Path, folder: Path) -> None:
+    sample_tweets(ingested, size, folder).write_parquet(folder / "tweets.parquet")
