@@ -94,7 +94,7 @@ class Run:
         watcher.progress("Auditing", 0)
         from ..tasks.publish.audit import audit
 
-        self.checks += audit(self.workspace.root, parts)
+        self.checks += audit(self.workspace, self.record, parts, last_published(self.earlier, self.record.experiment))
         watcher.progress("Auditing", 1)
         require_success(self.checks)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from ...adapters.lake.records import Part
+from ...adapters.lake.records import Part, RunRecord
+from ...adapters.lake.workspace import Workspace
 from ...adapters.warehouse.statements import select_parts, sql_files
 from ...data_contracts.table import Table
 from ...data_contracts.tables.catalog import TABLES
@@ -14,7 +15,9 @@ from .check import Check
 from .expectations import check_expectations
 
 
-def audit(root: Path, parts: Sequence[Part]) -> list[Check]:
+def audit(workspace: Workspace, record: RunRecord, parts: Sequence[Part], last: RunRecord | None) -> list[Check]:
+    """`last` is the experiment's last published run, whose parts have been audited."""
+    root = workspace.root
     parts_of = {name: [part for part in parts if part.table == name] for name in TABLES}
     tables = [TABLES[name] for name, found in parts_of.items() if found]
     checks = [_check_columns(table, parts_of[table.name], root) for table in tables]

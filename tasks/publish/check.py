@@ -1,7 +1,7 @@
 """The outcome of one check, and how a run's outcomes are kept."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 
 import polars as pl
 
@@ -18,6 +18,8 @@ class Check:
     check_name: str
     success: bool
     observed: str
+    # It lets the run publish, so `success` is true, but what it found is worth a look.
+    warning: bool = False
 
 
 def require_success(checks: Sequence[Check]) -> None:
@@ -32,5 +34,5 @@ def require_success(checks: Sequence[Check]) -> None:
 def store_checks(workspace: Workspace, run_id: str, checks: Sequence[Check]) -> Part:
     path = workspace.runs / run_id / f"{QUALITY_CHECKS.name}.parquet"
     with replacing(path) as partial:
-        pl.DataFrame([astuple(c) for c in checks], QUALITY_CHECKS.schema(), orient="row").write_parquet(partial)
+        pl.DataFrame([asdict(check) for check in checks], QUALITY_CHECKS.schema()).write_parquet(partial)
     return Part(table=QUALITY_CHECKS.name, path=path.relative_to(workspace.root).as_posix())

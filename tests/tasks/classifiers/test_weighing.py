@@ -8,7 +8,7 @@ from knockon.adapters.lake.lake import Lake
 from knockon.adapters.warehouse.statements import sql_files
 from knockon.data_contracts.tables.intervals import VIEWS
 from knockon.tasks.classifiers.interval_steps import evidence_steps
-from knockon.tasks.publish.audit import audit
+from tests.fakes.audits import failed_checks
 from tests.fakes.scored import database_of, parts_of, scored_from
 
 TWEETS = 400
@@ -110,7 +110,7 @@ def test_the_papers_tables(lake):
             scored_from(lake, frames(4), "tuned", "cast_tuned", encoder="large"),
         ]
     )
-    assert [check for check in audit(lake.root, parts_of(steps)) if not check.success] == []
+    assert failed_checks(lake.root, parts_of(steps)) == []
     database = database_of(steps)
     for view in VIEWS:
         assert database.sql(f"SELECT * EXCLUDE (experiment, run_id) FROM {view.name}").pl().schema == view.schema()

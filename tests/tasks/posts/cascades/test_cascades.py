@@ -15,7 +15,7 @@ from knockon.adapters.warehouse.statements import sql_files
 from knockon.data_contracts.tables.cascades import CASCADE_SUMMARY
 from knockon.tasks.posts.cascades.across import MAX_CAUSES
 from knockon.tasks.posts.cascades.steps import cascades_step, cross_tweet_step
-from knockon.tasks.publish.audit import audit
+from tests.fakes.audits import failed_checks
 from tests.fakes.scored import START, TOWNS, Tweet, database_of, frames_of, parts_of, scored_from
 
 LONG = "[Flooding] has [closed] every road between the old mill and the high school this morning in Katy"
@@ -164,7 +164,7 @@ def test_a_corpus_with_no_positions_says_why_it_has_no_links(lake):
 def test_the_view_the_summary_and_the_checks(lake):
     scored = scored_from(lake, frames_of([*STORY, Tweet("[Flooded] yard", 5, "Katy"), Tweet("[Shut]", 6, "Katy")]))
     steps = [cascades_step(scored, 50, 6), cross_tweet_step(scored, 6, 50)]
-    assert [check for check in audit(lake.root, parts_of(steps[:1])) if not check.success] == []
+    assert failed_checks(lake.root, parts_of(steps[:1])) == []
 
     database = database_of(steps)
     summary = database.sql("SELECT * EXCLUDE (experiment, run_id) FROM cascade_summary").pl()
