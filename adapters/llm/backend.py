@@ -6,6 +6,9 @@ from typing import Protocol
 from ...data_contracts.errors import KnockonError
 from ...models.llm import Request
 
+# The finish reasons of a reply that the server broke off: what it holds is no answer.
+PASSING_FAULTS = ("abort", "error", "insufficient_system_resource")
+
 
 @dataclass(frozen=True)
 class Completion:

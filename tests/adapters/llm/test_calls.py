@@ -1,7 +1,8 @@
+import itertools
 import json
 import resource
 import shutil
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import pytest
@@ -139,3 +140,46 @@ def test_pruned_and_deleted_replies_are_forgotten(store):
     assert store.replies("model").get("b") is None
     shutil.rmtree(store.folder)
     assert store.replies("model").get("a") is None
+
+
+@pytest.mark.parametrize("compactions", list(itertools.product([False, True], repeat=3)))
+def test_a_withdrawn_reply_is_kept_and_the_next_takes_its_place(store, compactions):
+    def compact_if(wanted):
+        if wanted:
+            store.compact("model")
+
+    write(store, call("a", "!!!!", 5), call("b"))
+    compact_if(compactions[0])
+    open_already = store.replies("model")
+    store.withdraw("model", ["a", "never made"])
+    assert open_already.get("a") is None
+    compact_if(compactions[1])
+    assert store.replies("model").get("a") is None
+    write(store, call("a", "silt", 3))  # from a host whose clock is behind
+    compact_if(compactions[2])
+    assert store.replies("model").get("a").text == "silt"
+    assert store.spent_by("run") == (3, 9)
+    assert stored(store) == [("a", "silt"), ("b", "mud")]
+    store.keep_only(["b"])
+    assert store.withdrawals() == []
+
+
+def test_a_stored_reply_that_the_server_broke_off_is_no_answer(store):
+    write(store, replace(call("a", "rural pov"), finish_reason="abort"))
+    assert store.replies("model").get("a") is None
+    store.compact()
+    assert store.replies("model").get("a") is None
+    write(store, call("a", "rural poverty", 2))
+    store.compact()
+    assert stored(store) == [("a", "rural poverty")]
+
+
+def test_compacting_one_model_leaves_the_files_of_another(store):
+    write(store, call("a"))
+    journal = write(store, call("b", model="other"))
+    half_written = store.folder / ".partial-0-other-0.parquet"
+    half_written.write_bytes(b"half")
+    store.compact("model")
+    assert (store.journals(), half_written.exists()) == ([journal], True)
+    store.compact("other")
+    assert store.scan("other").collect()["call_id"].to_list() == ["b"]
