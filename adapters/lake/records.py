@@ -1,12 +1,13 @@
 """Run records. Renaming a record that names the results' files into place is what publishes them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import BaseModel
 
-from .atomic import write_text
+from .atomic import replacing
 from .fingerprint import fingerprint
 from .workspace import Workspace
 
@@ -26,6 +27,8 @@ class Part(BaseModel, frozen=True):
 class RunRecord(BaseModel):
     number: int
     experiment: str
+    # Where the experiment was read from, which tells apart two files of one name.
+    experiment_file: str | None = None
     started_at: datetime
     finished_at: datetime | None = None
     status: Literal["running", "succeeded", "incomplete", "failed", "interrupted"] = "running"
@@ -67,7 +70,16 @@ def read_records(workspace: Workspace) -> list[RunRecord]:
 
 
 def write_record(workspace: Workspace, record: RunRecord) -> None:
-    write_text(workspace.runs / record.run_id / "record.json", record.model_dump_json(indent=1))
+    with recording(workspace, record):
+        pass
+
+
+@contextmanager
+def recording(workspace: Workspace, record: RunRecord) -> Iterator[None]:
+    """Takes the room for the record at once, and puts it in place if the block succeeds."""
+    with replacing(workspace.runs / record.run_id / "record.json") as partial:
+        partial.write_text(record.model_dump_json(indent=1), encoding="utf-8")
+        yield
 
 
 def last_published(records: Sequence[RunRecord], experiment: str) -> RunRecord | None:

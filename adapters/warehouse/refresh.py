@@ -14,7 +14,7 @@ from ...data_contracts.tables.catalog import INPUT_TABLES, TABLES
 from ...data_contracts.tables.runs import QUALITY_CHECKS, RUNS
 from ..lake.atomic import remove, replacing
 from ..lake.fingerprint import fingerprint
-from ..lake.records import RunRecord
+from ..lake.records import RunRecord, recording
 from ..lake.workspace import Workspace
 from ..sql_text import literal
 from .schema import schema_statements
@@ -25,6 +25,12 @@ _STORAGE_VERSION = "v1.0.0"
 # DuckDB spills to disk beyond this.
 _MEMORY_LIMIT = "1GB"
 _PARTS_PER_INSERT = 50
+
+
+def commit(workspace: Workspace, records: Sequence[RunRecord]) -> None:
+    """Ends the last run. Its record lands after the database, so it never claims what a query would not find."""
+    with recording(workspace, records[-1]):
+        refresh_database(workspace, records)
 
 
 def refresh_database(workspace: Workspace, records: Sequence[RunRecord]) -> None:

@@ -29,14 +29,26 @@ def column_definitions(table: Table) -> str:
 
 
 def select_parts(table: Table, parts: Sequence[Part], root: Path, with_part_id: bool = False) -> str:
-    """A query for the table's rows in the given files, with their labels filled in."""
-    nothing = ", ".join(f'NULL::{column.sql_type} AS "{column.name}"' for column in table.columns)
-    selects = [f"SELECT {'NULL::VARCHAR AS part_id, ' if with_part_id else ''}{nothing} WHERE false"]
-    for part in parts:
-        values = [literal(part.labels[c.name]) if c.name in part.labels else f'"{c.name}"' for c in table.columns]
-        if with_part_id:
-            values.insert(0, literal(part.id))
+    """A query for the table's rows in the given files, with their constants and any newer columns filled in."""
+    typed = ", ".join(f'NULL::{column.sql_type} AS "{column.name}"' for column in table.columns)
+    rows = f"SELECT NULL::BIGINT AS file_index, {typed} WHERE false"
+    if parts:
+        files = ", ".join(file_literal(root / part.path) for part in parts)
         # With hive partitioning, a folder named "a=b" would become a column.
-        file = file_literal(root / part.path)
-        selects.append(f"SELECT {', '.join(values)} FROM read_parquet({file}, hive_partitioning = false)")
-    return " UNION ALL ".join(selects)
+        source = f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
+        rows += f" UNION ALL BY NAME SELECT file_index::BIGINT AS file_index, * FROM {source}"
+    values = [f"{_by_file([part.id for part in parts])} AS part_id"] if with_part_id else []
+    for column in table.columns:
+        choices = [f'"{column.name}"::{column.sql_type}']
+        if any(column.name in part.labels for part in parts):
+            choices.insert(0, f"{_by_file([part.labels.get(column.name) for part in parts])}::{column.sql_type}")
+        if column.formerly is not None:
+            choices.append(str(column.formerly))
+        values.append(f'coalesce({", ".join(choices)}) AS "{column.name}"')
+    return f"SELECT {', '.join(values)} FROM ({rows})"
+
+
+def _by_file(values: Sequence[str | None]) -> str:
+    return (
+        f"([{', '.join('NULL' if value is None else literal(value) for value in values)}]::VARCHAR[])[file_index + 1]"
+    )
