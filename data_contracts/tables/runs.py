@@ -41,5 +41,11 @@ QUALITY_CHECKS = Table(
         Column("check_name", "text", "What was expected of it."),
         Column("success", "boolean", "Whether the check passed."),
         Column("observed", "text", "What was found."),
+        Column(
+            "warning",
+            "boolean",
+            "Whether it passed with a warning: the run may publish, but see observed.",
+            formerly=False,
+        ),
     ),
 )
