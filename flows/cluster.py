@@ -1,23 +1,39 @@
 """The Dask cluster of a run: worker processes on this machine, or an existing scheduler's."""
 
+import asyncio
 import os
 import signal
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
 from typing import Any
 
 import dask.config
-from distributed import Nanny, Scheduler, SpecCluster
+from distributed import Nanny, Scheduler, Status
 
 from ..adapters.devices import count_gpus
+from ..data_contracts.errors import KnockonError
 from ..data_contracts.experiment.experiment import Compute
 
 GPU = "GPU"
+# Names a cluster that outlasts its runs, for experiments that name none.
+SCHEDULER_VARIABLE = "KNOCKON_SCHEDULER"
 _MOST_DEFAULT_WORKERS = 8
 # Threads wait on servers; the work that needs a core is sized to one job a worker.
 _THREADS = 4
+_MOST_FAILED_STARTS = 5
+_CONFIG = {
+    # Dask's watch on itself takes a tenth of a core for each process.
+    "distributed.worker.profile.enabled": False,
+    "distributed.admin.tick.interval": "1s",
+    "distributed.admin.system-monitor.interval": "5s",
+    # With this set, malloc hands each freed tensor's pages back, and the next one faults them in again.
+    "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
+    # A nanny notices a dead worker, so a silent one is only busy.
+    "distributed.scheduler.worker-ttl": None,
+}
 
 
 def usable_cores() -> int:
@@ -25,43 +41,61 @@ def usable_cores() -> int:
 
 
 @contextmanager
-def dask_cluster(compute: Compute) -> Iterator[Callable[[], str]]:
-    """Yields a wait for the scheduler's address, so that the caller can start Prefect meanwhile."""
-    if address := compute.scheduler:
+def dask_cluster(compute: Compute, dashboard: bool = False) -> Iterator[Callable[[], str]]:
+    """Yields a wait for the scheduler's address, so that the caller can do something else meanwhile."""
+    if address := compute.scheduler or os.environ.get(SCHEDULER_VARIABLE):
         yield lambda: address
         return
     count = compute.workers or min(usable_cores(), _MOST_DEFAULT_WORKERS)
-    # Dask would pause or kill a worker for holding a model's weights.
-    options = {"host": "127.0.0.1", "nthreads": _THREADS, "memory_limit": 0, "dashboard": False}
-    options["preload"] = [f"{__package__}.worker"]
-    workers = {number: {"cls": Nanny, "options": dict(options)} for number in range(count)}
-    if gpus := count_gpus():
-        workers[0]["options"] |= {"resources": {GPU: gpus}, "nthreads": _THREADS + gpus}
-    scheduler = {
-        "cls": Scheduler,
-        "options": {"host": "127.0.0.1", "port": 0, "dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    config = {
-        # Dask's watch on itself takes a tenth of a core for each process.
-        "distributed.worker.profile.enabled": False,
-        "distributed.admin.tick.interval": "1s",
-        "distributed.admin.system-monitor.interval": "5s",
-        # With this set, malloc hands each freed tensor's pages back, and the next one faults them in again.
-        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": None,
-        # A nanny notices a dead worker, so a silent one is only busy.
-        "distributed.scheduler.worker-ttl": None,
-    }
-    with dask.config.set(config), ThreadPoolExecutor(1) as thread:
-        starting = thread.submit(_start, workers, scheduler)
+    gpus = [count_gpus(), *[0] * (count - 1)]
+    started: Future[str] = Future()
+    stop: Future[None] = Future()
+
+    def keep() -> None:
+        # A terminal sends Ctrl-C to every process of a job, but the run stops its workers itself. They inherit
+        # this thread's mask, which starting the tracker later would lift.
+        resource_tracker.ensure_running()
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         try:
-            yield lambda: starting.result().scheduler_address
+            asyncio.run(_keep_cluster(gpus, dashboard, started, stop))
+        except Exception as error:
+            if not started.done():
+                started.set_exception(KnockonError(f"Dask's workers did not start: {error.__cause__ or error}"))
+
+    with dask.config.set(_CONFIG):
+        thread = threading.Thread(target=keep, daemon=True)
+        thread.start()
+        try:
+            yield started.result
         finally:
-            starting.result().close()
+            stop.set_result(None)
+            thread.join()
 
 
-def _start(workers: dict[int, Any], scheduler: dict[str, Any]) -> SpecCluster:
-    # A terminal sends Ctrl-C to every process of a job, but the run stops its workers itself. They inherit
-    # this thread's mask, which starting the tracker later would lift.
-    resource_tracker.ensure_running()
-    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
-    return SpecCluster(workers, scheduler)
+async def _keep_cluster(gpus: list[int], dashboard: bool, started: Future[str], stop: Future[None]) -> None:
+    """Not Dask's `LocalCluster`, which gives a worker up for good if its replacement is not there in 15 s."""
+    async with Scheduler(host="127.0.0.1", port=0, dashboard=dashboard, dashboard_address="127.0.0.1:0") as scheduler:
+        nannies: dict[int, Nanny] = {}
+        try:
+            while not stop.done():
+                lost = [n for n in range(len(gpus)) if n not in nannies or nannies[n].status != Status.running]
+                await asyncio.gather(*(_start_worker(scheduler.address, n, gpus[n], nannies) for n in lost))
+                if not started.done():
+                    started.set_result(scheduler.address)
+                await asyncio.sleep(0.1)
+        finally:
+            await asyncio.gather(*(nanny.close() for nanny in nannies.values()))
+
+
+async def _start_worker(address: str, number: int, gpus: int, nannies: dict[int, Nanny]) -> None:
+    """A nanny replaces a worker that dies, but closes if the first one does not come up, or if any fails to."""
+    options: dict[str, Any] = {"nthreads": _THREADS + gpus, "resources": {GPU: gpus} if gpus else None}
+    for left in reversed(range(_MOST_FAILED_STARTS)):
+        # Dask would pause or kill a worker for holding a model's weights.
+        nannies[number] = Nanny(address, name=number, host="127.0.0.1", memory_limit=0, dashboard=False, **options)
+        try:
+            await nannies[number].start()
+            return
+        except RuntimeError:
+            if not left:
+                raise
