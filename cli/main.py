@@ -1,16 +1,70 @@
 """The entry point: parses arguments, runs a command, and turns expected failures into messages."""
 
-import argparse
 import errno
 import gc
-import importlib
 import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Annotated
 
+from cyclopts import App, CycloptsError, Parameter
+
+from ..adapters.lake.workspace import Workspace
 from ..data_contracts.errors import KnockonError
-from .parser import build_parser
+from .commands import export, results, run, upkeep
+from .terminal import complain
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return f"knockon {version('knockon')}"
+
+
+_App = partial(
+    App,
+    default_parameter=Parameter(negative=(), allow_repeating=True),
+    print_error=False,
+    exit_on_error=False,
+    suppress_keyboard_interrupt=False,
+    result_action="return_int_as_exit_code_else_zero",
+)
+app = _App(
+    name="knockon",
+    help="Finds knock-on effects in text, and lands them in tables that you query with SQL.",
+    help_epilogue="--home DIR names the workspace. The default is $KNOCKON_HOME, or ./knockon-data.\n\n"
+    "Exit status: 0 done, 1 some work or check failed, 2 bad usage or input.",
+    help_format="plaintext",
+    version=_version,
+)
+exports = app.command(App(name="export", help="Write graphs, tables or a trained classifier for other tools."))
+for parent, commands in (
+    (app, (run.run, run.plan, run.schedule, upkeep.init, upkeep.fetch, upkeep.install_vllm, upkeep.prune)),
+    (app, (results.sql, results.cookbook, results.status, results.explain, results.compare)),
+    (app, (export.report, export.review)),
+    (exports, (export.graphs, export.table, export.query, export.papers, export.classifier)),
+):
+    for command in commands:
+        parent.command(command)
+
+
+# Takes --home from anywhere on the line. As `app.meta`, it would lose the flag to a query, which may start with "--".
+launcher = _App(help_flags=(), version_flags=())
+
+
+@launcher.default
+def _launch(*words: Annotated[str, Parameter(allow_leading_hyphen=True)], home: Path | None = None) -> int:
+    if words in ((), ("export",)):
+        app.help_print(words, console=app.error_console)
+        return 2
+    command, bound, unparsed = app.parse_args(words)
+    for name, value in bound.arguments.items():
+        if isinstance(value, Path):
+            bound.arguments[name] = value.expanduser()
+    return command(*bound.args, **bound.kwargs, **{name: Workspace.at(home) for name in unparsed}) or 0
 
 
 def entry_point() -> int:
@@ -20,26 +74,13 @@ def entry_point() -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = build_parser()
-    options = parser.parse_args(arguments)
-    if options.command is None:
-        parser.print_help(sys.stderr)
-        return 2
     # Schedulers stop a job with SIGTERM, and a script's background jobs inherit a SIGINT that is ignored.
     handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        return _run(options)
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-
-
-def _run(options: argparse.Namespace) -> int:
-    from .terminal import complain
-
-    try:
-        # Imported on demand, so that no command waits for another's libraries.
-        return importlib.import_module(f".commands.{options.command.replace('-', '_')}", __package__).run(options)
+        return launcher(sys.argv[1:] if arguments is None else arguments)
+    except CycloptsError as error:
+        complain(f"{error}\nAdd --help to see what the command takes.")
+        return 2
     except KnockonError as error:
         complain(str(error))
         return error.exit_status
@@ -58,3 +99,6 @@ def _run(options: argparse.Namespace) -> int:
     except KeyboardInterrupt:
         complain("Interrupted. Finished work is kept, and the next run goes on from there.")
         return 128 + signal.SIGINT
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

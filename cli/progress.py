@@ -2,11 +2,14 @@
 
 import threading
 import time
+from contextlib import AbstractContextManager
 from types import TracebackType
 from typing import Self
 
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
+from ..adapters.progress import listening
+from ..flows.watcher import warnings_to
 from .terminal import console, plain, warning
 
 _LOG_EVERY_SECONDS = 60
@@ -59,3 +62,7 @@ class ProgressDisplay:
             state = "done in" if share >= 1 else f"{share:.0%} after"
             self._console.print(plain(f"{activity}: {state} {seconds:.1f} s"))
             self._logged_at = time.monotonic()
+
+
+def showing_warnings() -> AbstractContextManager[None]:
+    return listening(warnings_to(ProgressDisplay()))

@@ -9,13 +9,14 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+Format = Literal["table", "csv", "json"]
 MAX_TABLE_ROWS = 1000
 _PIPED_WIDTH = 10_000
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -59,7 +60,7 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: st
         console(stderr=True).print(f"These are the first {MAX_TABLE_ROWS:,} rows. --format csv gives them all.")
 
 
-def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: str) -> None:
+def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: Format) -> None:
     if form == "table":
         print_table(columns, rows)
     elif form == "csv":

@@ -7,8 +7,8 @@ from rich.tree import Tree
 
 from ..adapters.warehouse.lookup import Link
 from ..models.graphs.findings import Finding
-from .evidence import verdict_of
 from .terminal import plain
+from .verdicts import verdict_of
 
 
 def trees(links: Sequence[Link], found: Sequence[Finding] = ()) -> list[Tree]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,26 +13,12 @@ from ...data_contracts.errors import InputError
 from ..lake.workspace import Workspace
 from ..warehouse.query import ask, reading
 from ..warehouse.statements import sql_files
+from .graph_filter import GraphFilter
 from .graph_formats import FORMATS
 from .targets import new_file, new_folder
 
 _GRAPHS_PER_QUERY = 2000
 _NAME_CHARACTERS = 100
-
-
-@dataclass(frozen=True)
-class GraphFilter:
-    """None stands for any. `cause` and `effect` are parts of the pair's text, in any letter case."""
-
-    experiment: str | None = None
-    dataset: str | None = None
-    pair: str | None = None
-    cause: str | None = None
-    effect: str | None = None
-    model: str | None = None
-    method: str | None = None
-    mode: str | None = None
-    graph: str | None = None
 
 
 def export_graphs(workspace: Workspace, wanted: GraphFilter, target: Path, form: str | None) -> int:

@@ -1,65 +1,153 @@
-import argparse
+"""Writing results to files."""
+
 import csv
 import sys
-from dataclasses import fields
 from itertools import chain
 from pathlib import Path
+from typing import Annotated, Literal
 
-from ...adapters.export.classifiers import export_classifier
-from ...adapters.export.graphs import GraphFilter, export_graphs
-from ...adapters.export.papers import paper_tables
-from ...adapters.export.tables import table_query, write_parquet
+from cyclopts import Parameter
+
+from ...adapters.export.graph_filter import GraphFilter
 from ...adapters.export.targets import new_file
-from ...adapters.lake.workspace import Workspace
-from ...adapters.warehouse.query import streaming
 from ...data_contracts.errors import InputError
 from ..terminal import csv_value, say
+from . import FreeText, Home
 
 
-def run(options: argparse.Namespace) -> int:
-    workspace = Workspace.at(options.home)
-    target = options.to and options.to.expanduser()
-    match options.what:
-        case "graphs":
-            wanted = GraphFilter(**{field.name: getattr(options, field.name) for field in fields(GraphFilter)})
-            count = export_graphs(workspace, wanted, target, options.format)
-            say(f"Wrote {count:,} graph{'' if count == 1 else 's'} to {target}")
-        case "table":
-            _export_rows(workspace, table_query(workspace, options.name, options.experiment), target)
-        case "query":
-            _export_rows(workspace, options.query, target)
-        case "papers":
-            _export_papers(workspace, options, target)
-        case "classifier":
-            classifier_id = export_classifier(workspace, options.name, options.experiment, options.seed, target)
-            say(f"Wrote {classifier_id} to {target}. To use it, name that folder as `saved` in [classifiers.NAME].")
-    return 0
+def graphs(
+    *,
+    to: Path,
+    format: Literal["graphml", "dot", "json"] | None = None,
+    wanted: Annotated[GraphFilter | None, Parameter(name="*", group="Filters")] = None,
+    workspace: Home,
+) -> None:
+    """Graphs as GraphML, DOT or node-link JSON.
+
+    Args:
+        to: A new folder or, for one graph, a .graphml, .dot or .json file.
+        format: For a folder. The default is graphml.
+    """
+    from ...adapters.export.graphs import export_graphs
+
+    count = export_graphs(workspace, wanted or GraphFilter(), to, format)
+    say(f"Wrote {count:,} graph{'s' * (count != 1)} to {to}")
 
 
-def _export_rows(workspace: Workspace, query: str, target: Path) -> None:
-    suffix = target.suffix.lower()
-    if suffix not in (".csv", ".parquet"):
-        raise InputError(f"{target}: the name gives the format. End it in .csv or .parquet.")
-    with new_file(target) as partial:
-        if suffix == ".parquet":
-            write_parquet(workspace, query, partial)
+def table(name: str, /, *, to: Path, experiment: str | None = None, workspace: Home) -> None:
+    """A table or a view as CSV or Parquet.
+
+    Args:
+        name: Such as graph_edges or history.graph_edges.
+        to: A .csv or .parquet file.
+        experiment: Only this experiment's rows.
+    """
+    from ...adapters.export.tables import table_query
+
+    query(table_query(workspace, name, experiment), to=to, workspace=workspace)
+
+
+def query(query: FreeText, /, *, to: Path, workspace: Home) -> None:
+    """A query's rows as CSV or Parquet.
+
+    Args:
+        query: Read-only SQL.
+        to: A .csv or .parquet file.
+    """
+    from ...adapters.export.tables import write_parquet
+    from ...adapters.warehouse.query import streaming
+
+    if to.suffix.lower() not in (".csv", ".parquet"):
+        raise InputError(f"{to}: the name gives the format. End it in .csv or .parquet.")
+    with new_file(to) as path:
+        if to.suffix.lower() == ".parquet":
+            write_parquet(workspace, query, path)
         else:
-            _write_csv(workspace, query, partial)
-    say(f"Wrote {target}")
+            # Without a byte-order mark, Excel misreads every accent.
+            with path.open("w", encoding="utf-8-sig", newline="") as file, streaming(workspace, query) as (names, rows):
+                csv.writer(file).writerows(map(csv_value, row) for row in chain([names], rows))
+    say(f"Wrote {to}")
 
 
-def _write_csv(workspace: Workspace, query: str, path: Path) -> None:
-    # Without a byte-order mark, Excel misreads every accent.
-    with path.open("w", encoding="utf-8-sig", newline="") as file, streaming(workspace, query) as (columns, rows):
-        csv.writer(file).writerows(map(csv_value, row) for row in chain([columns], rows))
+def papers(
+    *tables: str,
+    to: Path | None = None,
+    format: Literal["markdown", "latex"] | None = None,
+    experiment: str | None = None,
+    workspace: Home,
+) -> None:
+    """The papers' tables, with your results, as Markdown or LaTeX.
 
+    Args:
+        tables: Any of methods, structure, validity, pairs, baselines and ablations. The default is all with results.
+        to: A file. The default is standard output.
+        format: The default is markdown, or latex for a .tex file.
+        experiment: Only this experiment's tables.
+    """
+    from ...adapters.export.papers import paper_tables
 
-def _export_papers(workspace: Workspace, options: argparse.Namespace, target: Path | None) -> None:
-    form = options.format or ("latex" if target and target.suffix.lower() == ".tex" else "markdown")
-    text = paper_tables(workspace, options.names, options.experiment, form)
-    if target:
-        with new_file(target) as partial:
-            partial.write_text(text, encoding="utf-8")
-        say(f"Wrote {target}")
+    format = format or ("latex" if to and to.suffix.lower() == ".tex" else "markdown")
+    text = paper_tables(workspace, tables, experiment, format)
+    if to:
+        with new_file(to) as path:
+            path.write_text(text, encoding="utf-8")
+        say(f"Wrote {to}")
     else:
         sys.stdout.write(text)
+
+
+def classifier(
+    name: str, /, *, to: Path, seed: int | None = None, experiment: str | None = None, workspace: Home
+) -> None:
+    """A trained classifier, for another experiment's `saved` key.
+
+    Args:
+        name: Its name in the experiment file, or a classifier_id.
+        to: A new folder.
+        seed: The default is the first of its seeds.
+        experiment: Where several have a classifier of that name.
+    """
+    from ...adapters.export.classifiers import export_classifier
+
+    classifier_id = export_classifier(workspace, name, experiment, seed, to)
+    say(f"Wrote {classifier_id} to {to}. To use it, name that folder as `saved` in [classifiers.NAME].")
+
+
+def report(*, experiment: str | None = None, to: Path | None = None, workspace: Home) -> None:
+    """Write the HTML report again, and print its path.
+
+    Args:
+        experiment: The default is the one that ran last.
+        to: The default is a file in the workspace's reports folder.
+    """
+    from ...adapters.report.writing import write_report
+
+    say(str(write_report(workspace, experiment, to and to.absolute())))
+
+
+def review(
+    corpus: str,
+    /,
+    *,
+    to: Path,
+    pairs: int = 200,
+    classifier: str | None = None,
+    experiment: str | None = None,
+    workspace: Home,
+) -> None:
+    """Write a corpus's least certain pairs to a spreadsheet, for a person to correct.
+
+    Args:
+        corpus: A corpus that a classifier has scored.
+        to: An .xlsx or .csv file.
+        pairs: About how many pairs.
+        classifier: Where several scored the corpus.
+        experiment: Where several have the corpus.
+    """
+    from ...adapters.export.review import export_review
+
+    exported = export_review(workspace, corpus, to, pairs, classifier, experiment)
+    say(
+        f"Wrote {exported.pairs:,} pairs from {exported.tweets:,} tweets to {to}. Fill in its `causal` "
+        f"column, name the file under `corrections` in [corpora.{corpus}], and run the experiment again."
+    )

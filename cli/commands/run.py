@@ -1,34 +1,98 @@
-import argparse
+"""Running an experiment: now, in prospect, or on a schedule."""
+
+import os
+from collections import Counter
+from dataclasses import astuple, fields
 from pathlib import Path
 
-from ...adapters.lake.records import RunRecord
-from ...adapters.lake.workspace import Workspace
-from ...adapters.readers.experiment_file import read_experiment
-from ...adapters.warehouse.summary import closing_line, summarise
+from ...data_contracts.errors import InputError
 from ...examples import EXAMPLE
-from ...flows.run import run_experiment
-from ..progress import ProgressDisplay
-from ..terminal import print_table, say
+from ..terminal import Format, print_rows, print_table, say
+from . import Home
+
+_MOST_ALIKE = 3
 
 
-def run(options: argparse.Namespace) -> int:
-    experiment = read_experiment(options.experiment or EXAMPLE)
-    workspace = Workspace.at(options.home)
+def run(experiment: Path | None = None, /, *, workspace: Home) -> int:
+    """Bring every result of an experiment up to date.
+
+    Args:
+        experiment: A TOML file. The default is the bundled example.
+    """
+    from ...adapters.readers.experiment_file import read_experiment
+    from ...adapters.warehouse.summary import closing_line, summarise
+    from ...flows.run import run_experiment
+    from ..progress import ProgressDisplay
+
     reports: list[Path] = []
     try:
         with ProgressDisplay() as display:
-            record = run_experiment(experiment, workspace, display, reports.append)
-        _summarise(workspace, record, is_example=options.experiment is None)
+            record = run_experiment(read_experiment(experiment or EXAMPLE), workspace, display, reports.append)
+        for title, answer in summarise(workspace, record.experiment).items():
+            print_table(answer.columns, answer.rows, title)
+        say(f"\n{closing_line(record)}", "bold")
+        if experiment is None:
+            say("The example's data are invented. `knockon init` starts an experiment of your own.")
+        say(f'Results are in {workspace.database}. Try: knockon sql "SHOW TABLES"')
     finally:
         for report in reports:
             say(f"The report is {report}")
     return 0 if record.status == "succeeded" else 1
 
 
-def _summarise(workspace: Workspace, record: RunRecord, is_example: bool) -> None:
-    for title, answer in summarise(workspace, record.experiment).items():
-        print_table(answer.columns, answer.rows, title)
-    say(f"\n{closing_line(record)}", "bold")
-    if is_example:
-        say("The example's pairs, reference and tweets are invented. `knockon init` starts an experiment of your own.")
-    say(f'Results are in {workspace.database}. Try: knockon sql "SHOW TABLES"')
+def plan(experiment: Path | None = None, /, *, format: Format = "table", workspace: Home) -> None:
+    """Say what a run would do, why, and about how many LLM calls it takes.
+
+    Args:
+        experiment: A TOML file. The default is the bundled example.
+    """
+    from ...adapters.readers.experiment_file import read_experiment
+    from ...flows.forecast import Pending, forecast
+    from ..progress import showing_warnings
+
+    settings = read_experiment(experiment or EXAMPLE)
+    with showing_warnings():
+        pending = forecast(settings, workspace)
+    columns = [field.name for field in fields(Pending)]
+    if format != "table":
+        print_rows(columns, [astuple(work) for work in pending], format)
+        return
+    if not pending:
+        say(f"Nothing to compute: the workspace has every result of {settings.name}.")
+        return
+
+    # Many small steps that run for the same reason make one line.
+    alike = Counter((work.stage, work.why) for work in pending if work.pairs is None)
+    rows: dict[tuple[object, ...], None] = {}
+    for work in pending:
+        count = alike[work.stage, work.why]
+        subject = f"{count} of them" if count > _MOST_ALIKE else work.subject
+        rows[work.stage.replace("_", " "), subject, work.pairs, work.calls or None, work.why] = None
+    print_table(columns, rows)
+    calls = sum(work.calls for work in pending)
+    say(f"\nAbout {calls:,} new LLM call{'s' * (calls != 1)}." if calls else "\nNo new LLM calls.", "bold")
+    if settings.budget.calls is not None and calls > settings.budget.calls:
+        say(f"The budget allows {settings.budget.calls:,} a run.")
+
+
+def schedule(
+    experiment: Path, /, *, cron: str | None = None, every: int | None = None, timezone: str = "UTC", workspace: Home
+) -> None:
+    """Rerun an experiment on a schedule, as a Prefect deployment.
+
+    Args:
+        experiment: A TOML file, read anew for each run.
+        cron: For example "0 2 * * *", each night at two.
+        every: A fixed interval, in seconds.
+        timezone: For --cron, such as Europe/London.
+    """
+    from ...flows.environment import set_library_defaults
+
+    if (cron is None) == (every is None):
+        raise InputError("Give either --cron or --every.")
+    # With nobody watching, Prefect's log is the record of each run.
+    os.environ.setdefault("PREFECT_LOGGING_LEVEL", "INFO")
+    set_library_defaults()
+    from ...flows.schedule import schedule_of, serve_schedule  # Prefect reads those settings on import
+
+    serve_schedule(experiment, workspace, schedule_of(cron, every, timezone))

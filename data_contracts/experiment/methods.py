@@ -1,10 +1,11 @@
 """The hyperparameters and prompts of a `[[graphs]]` section."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
+from ..choices import Method, Mode
 from .section import Section
 
 # Any other brace is text, so a template can show JSON.
@@ -45,8 +46,8 @@ class Prompts(Section):
 
 
 class MethodSettings(Section):
-    method: Literal["end_to_end", "chains", "mcts"] = "chains"
-    mode: Literal["clean", "paper"] = "clean"
+    method: Method = "chains"
+    mode: Mode = "clean"
     temperature: float = Field(default=0.6, ge=0, le=2)
     top_p: float = Field(default=0.6, gt=0, le=1)
     max_tokens: int = Field(default=4096, ge=1)

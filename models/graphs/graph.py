@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-Method = Literal["end_to_end", "chains", "mcts"]
-Mode = Literal["clean", "paper"]
+from ...data_contracts.choices import Method as Method
+from ...data_contracts.choices import Mode as Mode
 
 
 @dataclass(frozen=True)

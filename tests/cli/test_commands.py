@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from knockon.adapters.readers.experiment_file import read_experiment
+from knockon.cli.main import main
 
 AWKWARD = ["=1+1", "[bold red]x[/] \x1b[2J", 'a,"b"\nc', "'; DROP TABLE pairs; --"]
 
@@ -77,3 +78,34 @@ def test_quick_commands_import_no_heavy_library(empty_results, arguments, spared
     printed = subprocess.run(command, cwd=empty_results.folder, capture_output=True, text=True, check=True).stdout
     heavy = {"prefect", "distributed", "torch", "transformers", "great_expectations", "openai", "pandas", *spared}
     assert heavy & set(printed.splitlines()[-1].split()) == set()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ([], "Usage"),
+        (["export"], "graphs"),
+        (["rnu"], '"run"'),
+        (["sql"], "QUERY"),
+        (["sql", "SELECT 1", "--format", "xml"], "json"),
+        (["explain", "rain", "--verbose"], "no such option"),
+        (["fetch"], "NAMES"),
+        (["prune", "--keep", "few"], "--keep"),
+        (["prune", "--ke", "1"], "--ke"),
+        (["schedule", "a.toml"], "--cron"),
+        (["schedule", "a.toml", "--cron", "0 2 * * *", "--every", "5"], "either"),
+        (["explain", "a", "b", "--experiment", "a.toml", "--url", "x"], "not both"),
+    ],
+)
+def test_bad_usage_exits_with_2(bare_project, arguments, message):
+    outcome = bare_project.knockon(*arguments)
+    assert (outcome.status, outcome.out) == (2, "")
+    assert message in outcome.err
+
+
+@pytest.mark.parametrize("place", range(4))
+def test_home_may_stand_anywhere_and_a_query_may_open_with_a_comment(empty_results, capsys, place):
+    words = ["sql", "--format=json", "-- a=b, or --home\nSELECT -1 AS n"]
+    words[place:place] = ["--home", str(empty_results.home)]
+    assert main(words) == 0
+    assert json.loads(capsys.readouterr().out) == [{"n": -1}]
