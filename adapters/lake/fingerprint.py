@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -16,4 +17,8 @@ def fingerprint(*parts: Any) -> str:
 
 def file_fingerprint(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:_LENGTH]
+        return content_fingerprint(file)
+
+
+def content_fingerprint(file: BufferedReader) -> str:
+    return hashlib.file_digest(file, "sha256").hexdigest()[:_LENGTH]

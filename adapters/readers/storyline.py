@@ -12,22 +12,18 @@ import polars as pl
 
 from ...data_contracts.errors import InputError
 from ...data_contracts.tables.tweets import TWEETS
+from ..lake.user_files import UserFile
 from .archives import archived_files, is_archive
 from .files import unreadable
 from .reading import Rejection, RowError, Tally
 from .spacing import written_out
-from .tweets.labels import MAX_EVENTS
+from .tweets.labels import LABELLED_EVENTS, LABELLED_LINKS, MAX_EVENTS
 
 MAX_FILE_BYTES = 16_000_000
 
 # The folders tell v0.9 from the later versions and from the other kinds of gold file beside it.
 _DOCUMENT = re.compile(r"(?:^|/)annotated_data/v0\.9/\d+/(\d+)_(\d+)ecbplus\.xml\.xml$")
 _GOLD = re.compile(r"(?:^|/)evaluation_format/full_corpus/v0\.9/event_mentions_extended/\d+/(\d+)_(\d+)ecbplus\.tab$")
-_EVENTS = pl.Schema(
-    {"tweet_id": pl.String(), "label_id": pl.String(), "trigger": pl.String()}
-    | {"span_start": pl.Int64(), "span_end": pl.Int64(), "arguments": pl.String()}
-)
-_LINKS = pl.Schema({"tweet_id": pl.String(), "cause_label_id": pl.String(), "effect_label_id": pl.String()})
 
 
 @dataclass(frozen=True)
@@ -54,10 +50,12 @@ def is_storyline_file(name: str) -> bool:
     return bool(_DOCUMENT.search(name) or _GOLD.search(name))
 
 
-def ingest_storyline(paths: Sequence[Path], folder: Path) -> None:
-    """Write the files that `ingest_tweets` writes, and `topics`. Only sentences with an event are kept."""
+def ingest_storyline(files: Sequence[UserFile], folder: Path) -> None:
+    """Writes what `merge_tweets` does, `topics`, and the account of its rows. Only sentences with an event are kept."""
     tally = Tally()
-    documents, gold = _documents_and_gold(paths)
+    documents, gold = _documents_and_gold([file.path for file in files])
+    if changed := [file for file in files if not file.is_unchanged()]:
+        raise changed[0].rewritten()
     events, links, topics = [], [], []
     for (topic, number), document in sorted(documents.items()):
         for place, sentence in _labelled_sentences(document, gold.pop((topic, number), None), tally):
@@ -70,8 +68,8 @@ def ingest_storyline(paths: Sequence[Path], folder: Path) -> None:
     for _, file in sorted(gold.items()):
         tally.rejections.append(Rejection(file.name, None, "these links' document is not in annotated_data", ""))
     tally.reading(TWEETS.schema(without=("corpus",))).write(folder, TWEETS.name)
-    pl.DataFrame(events, _EVENTS, orient="row").write_parquet(folder / "labelled_events.parquet")
-    pl.DataFrame(links, _LINKS, orient="row").write_parquet(folder / "labelled_links.parquet")
+    pl.DataFrame(events, LABELLED_EVENTS, orient="row").write_parquet(folder / "labelled_events.parquet")
+    pl.DataFrame(links, LABELLED_LINKS, orient="row").write_parquet(folder / "labelled_links.parquet")
     schema = {"tweet_id": pl.String, "topic": pl.String}
     pl.DataFrame(topics, schema, orient="row").write_parquet(folder / "topics.parquet")
 

@@ -1,11 +1,12 @@
 """What every section of the experiment file shares."""
 
 import glob
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+
+from ..paths import expanded
 
 
 class Section(BaseModel):
@@ -17,13 +18,9 @@ def _base_folder(info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", "."))
 
 
-def _expanded(path: str | Path) -> str:
-    return os.path.expanduser(path)  # noqa: PTH111 (Path.expanduser raises on a name such as "~old.csv")
-
-
 def folder_or_id(name: str, info: ValidationInfo) -> str:
     """A model's local folder as an absolute path, or its hub id as it stands."""
-    folder = _base_folder(info) / _expanded(name)
+    folder = _base_folder(info) / expanded(name)
     if folder.is_dir():
         return str(folder.resolve())
     if name.startswith((".", "/", "~")):
@@ -37,14 +34,14 @@ def _find_files(value: Any, info: ValidationInfo) -> tuple[Path, ...]:
         raise ValueError("give a path, a glob or a list of them, in quotes")
     found: dict[Path, None] = {}
     for pattern in patterns:
-        path = _base_folder(info) / _expanded(pattern)
+        path = _base_folder(info) / expanded(pattern)
         if path.is_dir():
             matches = [p for p in path.rglob("*") if not _is_hidden(p.relative_to(path))]
         elif path.exists():
             matches = [path]
         else:
             # Only the pattern is a glob: the folder's own name may hold brackets.
-            names = glob.glob(_expanded(pattern), root_dir=_base_folder(info), recursive=True)  # noqa: PTH207
+            names = glob.glob(str(expanded(pattern)), root_dir=_base_folder(info), recursive=True)  # noqa: PTH207
             matches = [_base_folder(info) / name for name in names]
         files = sorted(match.resolve() for match in matches if match.is_file())
         if not files:

@@ -10,7 +10,7 @@ from .section import Files, Source, folder_or_id
 
 class CorpusSpec(Source):
     sample_every: int = Field(default=1, ge=1)
-    sample: Literal["chronological", "hash"] = "chronological"
+    sample: Literal["chronological", "hash"] = "hash"
     # The tagger is that of the first classifier that scores the corpus; where none does, the patterns serve.
     triggers: Literal["tagger", "patterns"] = "tagger"
     # Empty for the gazetteer alone.

@@ -1,14 +1,21 @@
-"""The check that a source has not lost too many of its rows."""
+"""The checks that a source has not lost too many of its rows, and that its files are whole."""
 
 from collections.abc import Iterator
 
+import polars as pl
+
 from ...adapters.lake.frames import scan
+from ...adapters.progress import report_warning
+from ...adapters.readers.tweets.days import FileSummary
+from ...adapters.readers.unfinished import UNFINISHED
 from ...data_contracts.experiment.experiment import Experiment
 from ...data_contracts.experiment.section import Source
 from ...data_contracts.tables.labels import CASCADE_PAIRS
 from ...data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ..step import Step
 from .check import Check
+
+_MOST_NAMED = 10
 
 
 def check_sources(experiment: Experiment, steps: list[Step]) -> Iterator[Check]:
@@ -25,15 +32,37 @@ def check_sources(experiment: Experiment, steps: list[Step]) -> Iterator[Check]:
         limits = (
             sections.get(name) or sections.get(name.removesuffix(".corrections")) or Source.model_construct(path=())
         )
-        read, rejected = scan(step.folder, SOURCE_ROWS.name).select("rows_read", "rejected").collect().row(0)
-        too_many = rejected > limits.max_rejected_rows and rejected > limits.max_rejected_share * read
-        success = not (too_many or rejected == read)
-        observed = f"{rejected:,} of {read:,} rows were rejected"
-        if rejected and not success:
-            first = scan(step.folder, REJECTED_ROWS.name).head(1).collect().row(0, named=True)
-            line = "" if first["line"] is None else f", line {first['line']}"
-            observed += (
-                f", the first at {first['file']}{line}: {first['reason']}. "
-                "Mend them, or raise max_rejected_rows or max_rejected_share"
-            )
-        yield Check(REJECTED_ROWS.name, f"few rows of {name} are rejected", success, observed)
+        # A corpus's rejected rows are with the steps that read its files.
+        files = [] if REJECTED_ROWS.name in step.tables else sorted(step.upstream, key=lambda file: file.partition)
+        unfinished = _unfinished(files)
+        yield _few_rejected(name, step, files or [step], len(unfinished), limits)
+        if unfinished:
+            more = f" and {len(unfinished) - _MOST_NAMED:,} more" * (len(unfinished) > _MOST_NAMED)
+            observed = f"{', '.join(unfinished[:_MOST_NAMED])}{more}: {UNFINISHED}"
+            report_warning(f"{name}: {observed}.")
+            yield Check(REJECTED_ROWS.name, f"the files of {name} are whole", True, observed, warning=True)
+
+
+def _few_rejected(name: str, step: Step, holders: list[Step], unfinished: int, limits: Source) -> Check:
+    read, rejected = scan(step.folder, SOURCE_ROWS.name).select("rows_read", "rejected").collect().row(0)
+    faulty = rejected - unfinished
+    too_many = faulty > limits.max_rejected_rows and faulty > limits.max_rejected_share * read
+    success = not (too_many or rejected == read)
+    observed = f"{rejected:,} of {read:,} rows were rejected"
+    if rejected and not success:
+        rows = (row for holder in holders for row in _rejections(holder).head(1).collect().iter_rows(named=True))
+        first = next(rows)
+        line = "" if first["line"] is None else f", line {first['line']}"
+        observed += f", the first at {first['file']}{line}: {first['reason']}"
+        observed += ". Mend them, or raise max_rejected_rows or max_rejected_share" * (faulty > 0)
+    return Check(REJECTED_ROWS.name, f"few rows of {name} are rejected", success, observed)
+
+
+def _unfinished(files: list[Step]) -> list[str]:
+    cut = (_rejections(file).filter(reason=UNFINISHED) for file in files if FileSummary.read(file.folder).unfinished)
+    return [name for rows in cut for name in rows.collect()["file"]]
+
+
+def _rejections(step: Step) -> pl.LazyFrame:
+    rows = scan(step.folder, REJECTED_ROWS.name)
+    return rows.with_columns(file=pl.lit(step.constants["file"])) if "file" in step.constants else rows

@@ -1,104 +1,111 @@
-"""From any mix of tweet files to one merged, sampled corpus, with every input row accounted for."""
+"""From tweet files to their sampled tweets, a Parquet file for each day, with every input row accounted for."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Literal
+from tempfile import mkdtemp
 
 import duckdb
 
 from ....data_contracts.errors import InputError
-from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
-from ...sql_text import file_literal, literal
-from ..files import is_empty, no_rows
-from ..reading import counts_frame
-from ..storyline import ingest_storyline, is_storyline
-from .fields import TWEET_FIELDS
-from .queries import connect, query
-from .rejections import create_unusable
+from ....data_contracts.tables.sources import REJECTED_ROWS
+from ...lake.frames import write_table
+from ...lake.user_files import UserFile
+from ...sql_text import literal
+from ..columns import Fields
+from ..files import is_empty
+from ..reading import Rejection, rejected_frame
+from ..unfinished import UNFINISHED, is_cut_short
+from .days import FileSummary, write_days
+from .queries import TWEET_ORDER, connect, define_macros, parquet_files, query, write
+from .rejections import UNUSABLE_COLUMNS
 from .staging import stage_file
 
-Sample = Literal["chronological", "hash"]
 
-# Ids are text, so the shorter of two is the smaller number.
-_ORDER = "posted_at, strlen(tweet_id), tweet_id"
-
-
-def ingest_tweets(
-    paths: Sequence[Path], columns: Mapping[str, str], sample_every: int, sample: Sample, folder: Path
-) -> None:
-    """Write `tweets`, `labelled_events`, `labelled_links`, `rejected_rows` and `source_rows` as Parquet.
-
-    Neither sample depends on the order of the files or of their rows.
-    """
-    if is_storyline(paths):
-        if columns or sample_every != 1:
-            raise InputError(f"{paths[0]}: EventStoryLine is read whole. Remove `columns` and `sample_every`.")
-        ingest_storyline(paths, folder)
-        return
-    fields = TWEET_FIELDS.choosing(columns, mixed_files=len(paths) > 1)
-    # A collector that ran through a quiet hour leaves an empty file.
-    filled = [path for path in paths if not is_empty(path)]
-    if not filled:
-        raise no_rows(paths[0])
-    with TemporaryDirectory(dir=folder) as scratch, connect(Path(scratch)) as database:
-        targets = [Path(scratch) / f"staged-{number}.parquet" for number in range(len(filled))]
-        create_unusable(database)
-        headers = [stage_file(database, path, fields, target) for path, target in zip(filled, targets, strict=True)]
-        if columns and fields.mixed_files:
-            names = dict.fromkeys(name.strip() for header in headers for name in header)
-            replace(fields, mixed_files=False).check(filled[0].parent, list(names))
-        staged = f"read_parquet([{', '.join(map(file_literal, targets))}], hive_partitioning = false)"
-        database.execute(f"CREATE VIEW usable AS FROM {staged} WHERE reason IS NULL")
-        distinct, kept = _sample(database, sample_every, sample)
-        _write_corpus(database, folder)
-        _write(
-            database,
-            folder,
-            REJECTED_ROWS.name,
-            "SELECT * EXCLUDE (is_notice) FROM unusable WHERE NOT is_notice",
-        )
-        [(usable, notices, rejected)] = database.sql("""
-            SELECT (SELECT count(*) FROM usable), count(*) FILTER (is_notice), count(*) FILTER (NOT is_notice)
-            FROM unusable
+def read_tweets(files: Sequence[UserFile], fields: Fields, every: int, sample: str, folder: Path) -> None:
+    """Writes `DAY.parquet` for each day, `rejected_rows` and a summary. No order of the rows changes the tweets."""
+    summary, staged = FileSummary(), []
+    with connect(folder) as (database, scratch):
+        define_macros(database)
+        database.execute(f"CREATE TABLE left_out (file VARCHAR, {UNUSABLE_COLUMNS})")
+        for number, file in enumerate(files):
+            target = scratch / f"staged-{number}.parquet"
+            if (header := _stage_as_seen(database, file, fields, target)) is not None:
+                summary.header += [name.strip() for name in header]
+                staged.append(target)
+            database.execute("INSERT INTO left_out SELECT ?, * FROM unusable", [file.path.name])
+        if staged:
+            _sample(database, staged, every, sample, summary)
+            summary.days = write_days(database, folder)
+        [(notices, summary.rejected, summary.unfinished)] = database.sql(f"""
+            SELECT count(*) FILTER (is_notice), count(*) FILTER (NOT is_notice),
+                count(*) FILTER (reason = {literal(UNFINISHED)})
+            FROM left_out
         """).fetchall()
-    if not usable + rejected:
-        raise no_rows(paths[0])
-    counts = counts_frame(kept, distinct - kept + notices, usable - distinct, rejected)
-    counts.write_parquet(folder / f"{SOURCE_ROWS.name}.parquet")
+        summary.sampled_out += notices
+        # Publishing supplies a lone file's name, so that renaming it changes no result.
+        columns = "line, reason, raw" if len(files) == 1 else "file, line, reason, raw"
+        write(database, folder, REJECTED_ROWS.name, f"SELECT {columns} FROM left_out WHERE NOT is_notice")
+    summary.write(folder)
 
 
-def _sample(database: duckdb.DuckDBPyConnection, every: int, sample: Sample) -> tuple[int, int]:
-    """Merge the kept tweets into `corpus`; count the distinct and the kept. Choosing reads no text."""
+def pass_over_unfinished(folder: Path) -> None:
+    """What `read_tweets` writes for a file that is cut short, without a look at the file."""
+    write_table(rejected_frame([Rejection("", None, UNFINISHED, "")]).drop("file"), REJECTED_ROWS, folder)
+    FileSummary(rejected=1, unfinished=1).write(folder)
+
+
+def _stage_as_seen(
+    database: duckdb.DuckDBPyConnection, file: UserFile, fields: Fields, target: Path
+) -> Sequence[str] | None:
+    """Stages the bytes that were fingerprinted, though a collector may be adding to them."""
+    try:
+        header = _stage(database, file.path, fields, target)
+        if file.is_unchanged():
+            return header
+    except InputError:
+        if file.is_unchanged():
+            raise
+    copy = file.copy_as_seen(Path(mkdtemp(dir=target.parent)))
+    try:
+        return _stage(database, copy, fields, target)
+    except InputError as error:
+        raise InputError(str(error).replace(str(copy), str(file.path))) from error
+
+
+def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, target: Path) -> Sequence[str] | None:
+    """Fills `unusable` anew. Gives the column names, or None where there is nothing to stage."""
+    database.execute(f"CREATE OR REPLACE TABLE unusable ({UNUSABLE_COLUMNS})")
+    try:
+        # A collector that ran through a quiet hour leaves an empty file.
+        return None if is_empty(path) else stage_file(database, path, fields, target)
+    except InputError:
+        if not is_cut_short(path):
+            raise
+    database.execute("DELETE FROM unusable; INSERT INTO unusable VALUES (NULL, ?, '', false)", [UNFINISHED])
+    return None
+
+
+def _sample(
+    database: duckdb.DuckDBPyConnection, staged: list[Path], every: int, sample: str, summary: FileSummary
+) -> None:
+    """Merges the kept tweets into `corpus`, and counts the others. Choosing reads no text."""
+    database.execute(f"CREATE VIEW usable AS FROM {parquet_files(staged)} WHERE reason IS NULL")
     # Numbers group and sort in the same order as their digits, in half the time.
-    are_numbers = not database.sql("SELECT 1 FROM usable WHERE id_number IS NULL OR id_number < 0 LIMIT 1").fetchall()
-    key, order = ("id_number", "posted_at, id_number") if are_numbers else ("tweet_id", _ORDER)
-    database.execute(
-        f"""
-        CREATE TABLE times AS
-        SELECT {key}, min(posted_at) AS posted_at, count(*) AS copies FROM usable GROUP BY ALL
-    """
-    )
-    if every == 1:
-        is_kept = ""
-    elif sample == "hash":
+    [(rows, are_numbers)] = database.sql("SELECT count(*), count(*) = countif(id_number >= 0) FROM usable").fetchall()
+    key, order = ("id_number", "posted_at, id_number") if are_numbers else ("tweet_id", TWEET_ORDER)
+    is_hashed = "true"
+    if every > 1 and sample == "hash":
         # MD5 is the same in every version of every library, which DuckDB's own hash() is not.
-        is_kept = f"WHERE ('0x' || left(md5({key}::VARCHAR), 15))::BIGINT % {every} = 0"
-    else:
-        is_kept = f"QUALIFY (row_number() OVER (ORDER BY {order}) - 1) % {every} = 0"
-    database.execute(f"CREATE TABLE sampled AS SELECT {key}, copies FROM times {is_kept}")
-    [counts] = database.sql("SELECT (SELECT count(*) FROM times), (SELECT count(*) FROM sampled)").fetchall()
-    database.execute(f"DROP TABLE times; CREATE TABLE corpus AS {query('merge', key=key)}")
-    return counts
-
-
-def _write_corpus(database: duckdb.DuckDBPyConnection, folder: Path) -> None:
-    _write(database, folder, "tweets", f"SELECT * EXCLUDE (labels) FROM corpus ORDER BY {_ORDER}")
-    for name in ("labelled_events", "labelled_links"):
-        _write(database, folder, name, query(name, tweet_order=_ORDER))
-
-
-def _write(database: duckdb.DuckDBPyConnection, folder: Path, name: str, rows: str) -> None:
-    target = literal(folder / f"{name}.parquet")
-    database.execute(f"COPY ({rows}) TO {target} (FORMAT parquet, COMPRESSION zstd)")
+        is_hashed = f"('0x' || left(md5({key}::VARCHAR), 15))::BIGINT % {every} = 0"
+    database.execute(f"""
+        CREATE TABLE sampled AS
+        SELECT {key}, min(posted_at) AS posted_at, count(*) AS copies FROM usable WHERE {is_hashed} GROUP BY ALL
+    """)
+    [(summary.duplicates,)] = database.sql("SELECT coalesce(sum(copies - 1), 0) FROM sampled").fetchall()
+    if every > 1 and sample == "chronological":
+        is_ranked = f"(row_number() OVER (ORDER BY {order}) - 1) % {every} = 0"
+        database.execute(f"CREATE OR REPLACE TABLE sampled AS FROM sampled QUALIFY {is_ranked}")
+    copies = f"SELECT usable.* REPLACE (kept_text(text, labels) AS text), copies FROM usable JOIN sampled USING ({key})"
+    database.execute(f"CREATE TABLE corpus AS {query('merge', copies=copies)}")
+    [(summary.kept,)] = database.sql("SELECT count(*) FROM corpus").fetchall()
+    summary.sampled_out = rows - summary.kept - summary.duplicates

@@ -4,10 +4,17 @@ import json
 import re
 from typing import Any
 
+import polars as pl
+
 from ....models.classifiers.corpus import Span
 from ..reading import RowError
 
 MAX_EVENTS = 100
+LABELLED_EVENTS = pl.Schema(
+    {"tweet_id": pl.String(), "label_id": pl.String(), "trigger": pl.String()}
+    | {"span_start": pl.Int64(), "span_end": pl.Int64(), "arguments": pl.String()}
+)
+LABELLED_LINKS = pl.Schema({"tweet_id": pl.String(), "cause_label_id": pl.String(), "effect_label_id": pl.String()})
 
 
 def checked_labels(text: str | None, tokens: str | None, events: str | None, relation: str | None) -> str:

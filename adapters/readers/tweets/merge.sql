@@ -1,8 +1,7 @@
 -- One row per sampled tweet. Which copy of a tweet counts depends on the copies' content alone:
 -- labels come first, then the fullest text, and a GPS position before a box.
-WITH picked AS MATERIALIZED (
-    SELECT usable.*, copies FROM usable JOIN sampled USING ($key)
-),
+-- So merging within each file and then across them gives what one merge of all the copies would.
+WITH picked AS MATERIALIZED ($copies),
 
 repeated AS (
     SELECT
@@ -27,8 +26,4 @@ merged AS (
     FROM repeated
 )
 
-SELECT
-    -- Labels count characters in the text as it stands.
-    * REPLACE (CASE WHEN labels IS NULL THEN unescaped(ltrim(text, ' ')) ELSE text END AS text),
-    labels IS NOT NULL AS labelled
-FROM merged
+SELECT *, labels IS NOT NULL AS labelled FROM merged ORDER BY $tweet_order

@@ -1,17 +1,22 @@
 """The connection on which tweets are read, and its queries."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 from string import Template
+from tempfile import TemporaryDirectory
 
 import duckdb
 from duckdb.func import FunctionNullHandling
 from duckdb.sqltypes import VARCHAR
 
-from ...sql_text import literal
+from ...sql_text import file_literal, literal
 from ..records import NO_VALUE
 from .labels import checked_labels
 
+# Ids are text, so the shorter of two is the smaller number.
+TWEET_ORDER = "posted_at, strlen(tweet_id), tweet_id"
 # DuckDB spills to disk past this, which keeps the whole process under 4 GB.
 _MEMORY_LIMIT = "2GB"
 _MAX_THREADS = 8
@@ -19,17 +24,19 @@ _UNAMBIGUOUS_DATES = ("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
-    database = duckdb.connect(
-        config={
-            "memory_limit": _MEMORY_LIMIT,
-            "temp_directory": str(scratch),
-            "autoinstall_known_extensions": False,
-        }
-    )
-    database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
-    # Each thread holds buffers of its own, which cannot spill.
-    database.execute(f"SET threads = least(current_setting('threads'), {_MAX_THREADS})")
+@contextmanager
+def connect(folder: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
+    """Also yields a scratch folder, which stands in `folder` so as to be on the workspace's disk."""
+    with TemporaryDirectory(dir=folder) as scratch:
+        config = {"memory_limit": _MEMORY_LIMIT, "temp_directory": scratch, "autoinstall_known_extensions": False}
+        with duckdb.connect(config=dict(config)) as database:
+            database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+            # Each thread holds buffers of its own, which cannot spill.
+            database.execute(f"SET threads = least(current_setting('threads'), {_MAX_THREADS})")
+            yield database, Path(scratch)
+
+
+def define_macros(database: duckdb.DuckDBPyConnection) -> None:
     database.create_function(
         "checked_labels",
         checked_labels,
@@ -46,12 +53,21 @@ def connect(scratch: Path) -> duckdb.DuckDBPyConnection:
             unambiguous=_formats(*_UNAMBIGUOUS_DATES),
         )
     )
-    return database
 
 
 def query(name: str, **parts: object) -> str:
     """`name.sql`, with SQL in place of each `$part`."""
-    return Template(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8")).substitute(parts)
+    template = Template(Path(__file__).with_name(f"{name}.sql").read_text(encoding="utf-8"))
+    return template.substitute(parts, tweet_order=TWEET_ORDER)
+
+
+def parquet_files(paths: Sequence[Path], union_by_name: bool = False) -> str:
+    files = ", ".join(map(file_literal, paths))
+    return f"read_parquet([{files}], hive_partitioning = false, union_by_name = {union_by_name})"
+
+
+def write(database: duckdb.DuckDBPyConnection, folder: Path, name: str, rows: str) -> None:
+    database.execute(f"COPY ({rows}) TO {literal(folder / f'{name}.parquet')} (FORMAT parquet, COMPRESSION zstd)")
 
 
 def _formats(*dates: str) -> str:

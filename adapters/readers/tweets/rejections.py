@@ -11,18 +11,13 @@ from ..reading import MAX_RAW_CHARACTERS
 from .fields import NOTICE_KEYS
 from .scan import EMPTY_ROW, Scan
 
+UNUSABLE_COLUMNS = "line BIGINT, reason VARCHAR, raw VARCHAR, is_notice BOOLEAN"
 _BATCH_ROWS = 10_000
 _PLACES = pl.Schema({"ordinal": pl.Int64(), "line": pl.Int64(), "raw": pl.String(), "fault": pl.String()})
 _NOTICE = rf'^\s*\{{\s*"({"|".join(NOTICE_KEYS)})"'
 
 
-def create_unusable(database: duckdb.DuckDBPyConnection) -> None:
-    database.execute("""
-        CREATE TABLE unusable (file VARCHAR, line BIGINT, reason VARCHAR, raw VARCHAR, is_notice BOOLEAN)
-    """)
-
-
-def record_unusable(database: duckdb.DuckDBPyConnection, path: Path, scan: Scan, staged: Path) -> None:
+def record_unusable(database: duckdb.DuckDBPyConnection, scan: Scan, staged: Path) -> None:
     """Add to `unusable`, in batches: a wrong column can make every row of a dump unusable."""
     rows = f"""(
         SELECT coalesce(ordinal, file_row_number + 1) AS ordinal, file_row_number, tweet_id, reason, raw
@@ -38,7 +33,7 @@ def record_unusable(database: duckdb.DuckDBPyConnection, path: Path, scan: Scan,
     database.execute(f"""
         INSERT INTO unusable
         SELECT
-            {literal(path.name)}, coalesce(line, ordinal), coalesce(fault, reason),
+            coalesce(line, ordinal), coalesce(fault, reason),
             left(coalesce(staged.raw, places.raw, ''), {MAX_RAW_CHARACTERS}) AS text,
             tweet_id IS NULL AND fault IS NULL AND regexp_matches(text, {literal(_NOTICE)})
         FROM {rows} AS staged LEFT JOIN places USING (ordinal)

@@ -55,7 +55,7 @@ def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, targ
     if date_order or ids_are_rounded:
         _write(database, scan, target, date_order, ids_are_rounded)
     if unusable or ids_are_rounded:
-        record_unusable(database, path, scan, target)
+        record_unusable(database, scan, target)
     return scan.header
 
 

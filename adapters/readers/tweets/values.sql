@@ -20,6 +20,9 @@ CREATE MACRO unescaped(text) AS
     text.replace('&lt;', '<').replace('&gt;', '>').replace('&quot;', '"').replace('&#39;', '''')
         .replace('&amp;', '&').replace(chr(13) || chr(10), chr(10));
 
+-- Labels count characters in the text as it stands.
+CREATE MACRO kept_text(text, labels) AS CASE WHEN labels IS NULL THEN unescaped(ltrim(text, ' ')) ELSE text END;
+
 CREATE MACRO degrees(cell) AS try_cast(replace(replace(rtrim(cell, '° '), ',', '.'), '−', '-') AS DOUBLE);
 
 CREATE MACRO numbers(text) AS regexp_extract_all(text, '-?\d+(?:\.\d+)?(?:e-\d+)?')::DOUBLE[];

@@ -3,20 +3,20 @@ import random
 import polars as pl
 import pytest
 
+from knockon.adapters.lake.lake import Lake
 from knockon.adapters.readers import archives
 from knockon.adapters.readers.spacing import written_out
 from knockon.adapters.readers.storyline import is_storyline
-from knockon.adapters.readers.tweets.ingest import ingest_tweets
 from knockon.data_contracts.errors import InputError
+from tests.fakes.posts import read_corpus
 from tests.fakes.storyline import DOCUMENT, FILES, GOLD, document, packed
 
 
 @pytest.fixture
 def ingest(tmp_path_factory):
     def ingest(*paths, every=1):
-        folder = tmp_path_factory.mktemp("corpus")
-        ingest_tweets(paths, {}, every, "hash", folder)
-        return {path.stem: pl.read_parquet(path) for path in folder.iterdir()}
+        posts = read_corpus(Lake(tmp_path_factory.mktemp("lake")), paths, sample_every=every)
+        return {path.stem: pl.read_parquet(path) for path in posts.labelled.folder.glob("*.parquet")}
 
     return ingest
 
@@ -53,9 +53,9 @@ def test_sentences_events_and_links(tmp_path, ingest):
 
 
 def test_the_files_have_the_schemas_that_tweets_have(tmp_path, ingest):
-    tweets = ingest(saved(tmp_path, b"id,text\n1,Rain\n", "tweets.csv"))
+    tweets = ingest(saved(tmp_path, b"id,text,date\n1,Rain,2017-08-26\n", "tweets.csv"))
     corpus = ingest(saved(tmp_path, packed(FILES)))
-    assert set(corpus) == {*tweets, "topics"}
+    assert set(corpus) == {*tweets, "topics", "source_rows", "rejected_rows"}
     assert {name: corpus[name].schema for name in tweets} == {name: rows.schema for name, rows in tweets.items()}
 
 
@@ -107,7 +107,7 @@ def test_it_is_neither_sampled_nor_mixed_with_tweets(tmp_path, ingest):
     with pytest.raises(InputError, match="read whole"):
         ingest(archive, every=2)
     with pytest.raises(InputError, match=r"tweets\.csv: .* cannot share"):
-        ingest(archive, saved(tmp_path, b"id,text\n1,Rain\n", "tweets.csv"))
+        ingest(archive, saved(tmp_path, b"id,text,date\n1,Rain,2017-08-26\n", "tweets.csv"))
 
 
 @pytest.mark.parametrize(

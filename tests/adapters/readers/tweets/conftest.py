@@ -1,30 +1,13 @@
-from types import SimpleNamespace
-
-import polars as pl
 import pytest
 
-from knockon.adapters.readers.tweets.ingest import ingest_tweets
-
-FILES = {
-    "tweets": "tweets",
-    "events": "labelled_events",
-    "links": "labelled_links",
-    "rejected": "rejected_rows",
-    "counts": "source_rows",
-}
+from knockon.adapters.lake.lake import Lake
+from tests.fakes.posts import read_corpus, tables_of
 
 
 @pytest.fixture
 def ingest(tmp_path_factory):
-    def ingest(*paths, columns=None, every=1, sample="chronological"):
-        folder = tmp_path_factory.mktemp("it's [1]")
-        ingest_tweets(paths, columns or {}, every, sample, folder)
-        assert {path.stem for path in folder.iterdir()} == set(FILES.values())
-        frames = {name: pl.read_parquet(folder / f"{file}.parquet", glob=False) for name, file in FILES.items()}
-        corpus = SimpleNamespace(**frames)
-        read, *counts = corpus.counts.row(0)
-        assert (read, counts[0], counts[3]) == (sum(counts), corpus.tweets.height, corpus.rejected.height)
-        corpus.counts = tuple(counts)
-        return corpus
+    def ingest(*paths, columns=None, every=1, **settings):
+        lake = Lake(tmp_path_factory.mktemp("it's [1]"))
+        return tables_of(read_corpus(lake, paths, columns=columns or {}, sample_every=every, **settings))
 
     return ingest

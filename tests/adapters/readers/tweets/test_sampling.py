@@ -25,7 +25,9 @@ def test_samples_do_not_depend_on_order(save, ingest, sample, prefix):
         random.Random(seed).shuffle(rows)
         corpus = ingest(save("a.csv", rows[:100]), save("b.jsonl", rows[100:]), every=9, sample=sample)
         assert corpus.tweets["tweet_id"].to_list() == expected
-        assert corpus.counts == (len(expected), 300 - len(expected), 43, 0)
+        # A hash drops every copy of an id unseen, so only those of kept tweets count as duplicates.
+        duplicates = len(by_hash(range(0, 300, 7), 9)) if sample == "hash" else 43
+        assert corpus.counts == (len(expected), 343 - len(expected) - duplicates, duplicates, 0)
 
 
 def test_yesterdays_hash_sample_stays_put_as_overlapping_and_late_files_come(save, ingest):
@@ -38,7 +40,7 @@ def test_yesterdays_hash_sample_stays_put_as_overlapping_and_late_files_come(sav
     paths, seen, yesterday = [], set(), []
     for day, numbers in enumerate(days):
         paths.insert(0, save(f"day-{day}.jsonl", tweets(numbers)))
-        today = ingest(*paths, every=5, sample="hash").tweets.rows()
+        today = ingest(*paths, every=5).tweets.rows()
         assert [row for row in today if int(row[0]) in seen] == yesterday
         seen.update(numbers)
         assert [row[0] for row in today] == by_hash(sorted(seen), 5)
