@@ -1,14 +1,11 @@
 """Printing. Users' and models' text is never read as markup, an escape sequence or a formula."""
 
 import csv
-import json
-import math
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, Literal
 
 from rich import box
@@ -16,11 +13,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..adapters.export.text_rows import CONTROL, csv_value, json_text
+
 Format = Literal["table", "csv", "json"]
 MAX_TABLE_ROWS = 1000
 _PIPED_WIDTH = 10_000
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def console(stderr: bool = False) -> Console:
@@ -30,7 +27,7 @@ def console(stderr: bool = False) -> Console:
 
 
 def plain(text: str, style: str = "") -> Text:
-    return Text(_CONTROL.sub(lambda match: repr(match[0])[1:-1], text), style)
+    return Text(CONTROL.sub(lambda match: repr(match[0])[1:-1], text), style)
 
 
 def say(text: str, style: str = "") -> None:
@@ -64,9 +61,10 @@ def print_rows(columns: Sequence[str], rows: Iterable[Sequence[Any]], form: Form
     if form == "table":
         print_table(columns, rows)
     elif form == "csv":
-        writer = csv.writer(sys.stdout)  # with other line ends, a lone \r in a value would go unquoted
-        writer.writerow(map(csv_value, columns))
-        writer.writerows(map(csv_value, row) for row in rows)
+        values = (map(csv_value, row) for row in chain([columns], rows))
+        if sys.stdout.isatty():
+            values = ((plain(v).plain if isinstance(v, str) else v for v in row) for row in values)
+        csv.writer(sys.stdout).writerows(values)  # with other line ends, a lone \r in a value would go unquoted
     else:
         _print_json(columns, rows)
 
@@ -91,34 +89,10 @@ def _cell(value: Any) -> str:
             return str(value)
 
 
-def csv_value(value: Any) -> Any:
-    if isinstance(value, list | dict):
-        return _json(value)
-    # A spreadsheet would run it; the apostrophe is the spreadsheets' own mark for text.
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
-
-
 def _print_json(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     # A join may repeat a name, and a JSON object would keep only the last value.
     names = [f"{name}_{seen}" if (seen := columns[:i].count(name)) else name for i, name in enumerate(columns)]
     sys.stdout.write("[")
     for number, row in enumerate(rows):
-        sys.stdout.write(f"{',' if number else ''}\n{_json(dict(zip(names, row, strict=True)))}")
+        sys.stdout.write(f"{',' if number else ''}\n{json_text(dict(zip(names, row, strict=True)))}")
     sys.stdout.write("\n]\n")
-
-
-def _json(value: Any) -> str:
-    text = json.dumps(_jsonable(value), default=str, ensure_ascii=False)
-    return _CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
-
-
-def _jsonable(value: Any) -> Any:
-    match value:
-        case dict():
-            return {str(key): _jsonable(item) for key, item in value.items()}
-        case list() | tuple():
-            return [_jsonable(item) for item in value]
-        case float() | Decimal():
-            return float(value) if math.isfinite(value) else None
-        case _:
-            return value

@@ -81,5 +81,5 @@ def remarks(found: Sequence[Finding], breaks: Sequence[Break], key_events: Seque
         keys = [key for key in key_events if key.reference == reference]
         named = "; ".join(f"{key.event} ({'yes' if key.captured_by else 'no'})" for key in keys[:_KEY_EVENTS_NAMED])
         count = sum(key.captured_by is not None for key in keys)
-        more = "; …" if len(keys) > _KEY_EVENTS_NAMED else "."
+        more = f"; and {len(keys) - _KEY_EVENTS_NAMED} more." if len(keys) > _KEY_EVENTS_NAMED else "."
         yield f"The graph has {count} of the {len(keys)} events that {reference} puts in between: {named}{more}"

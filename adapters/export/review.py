@@ -1,6 +1,5 @@
 """Finds the pairs that a classifier is least sure of, and writes them out for a person to correct."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,13 +14,15 @@ from ..lake.workspace import Workspace
 from ..readers.review_sheet import ANSWERS, COLUMNS, Key, text_hash
 from ..warehouse.query import reading
 from ..warehouse.statements import sql_files
+from .text_rows import write_csv
 
 # With the last tweet's pairs, still within a sheet's 1,048,576 rows.
 MAX_PAIRS = 100_000
 _WIDTHS = {"tweet_id": 21, "text": 80, "cause": 18, "effect": 18, "causal": 22, "probability": 12, "key": 34}
 _HINT = "Does the tweet say that the cause brought the effect about? Answer all of a tweet's rows, or none."
 
-Row = dict[str, str | float]
+# In the order of COLUMNS.
+Row = tuple[str | float, ...]
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Exported:
 def export_review(
     workspace: Workspace, corpus: str, path: Path, pairs: int, classifier: str | None, experiment: str | None
 ) -> Exported:
-    write = {".xlsx": _write_workbook, ".csv": _write_csv}.get(path.suffix.lower())
+    write = {".xlsx": _write_workbook, ".csv": write_csv}.get(path.suffix.lower())
     if write is None:
         raise InputError(f"{path}: give --to a name that ends in .xlsx or .csv.")
     if path.exists():
@@ -49,15 +50,13 @@ def export_review(
     for tweet_id, text, cause_start, cause_end, effect_start, effect_end, probability in found:
         key = Key(text_hash(text), ((cause_start, cause_end), (effect_start, effect_end)))
         cause, effect = (text[slice(*span)] for span in key.pair)
-        rows.append(
-            dict(zip(COLUMNS, (tweet_id, text, cause, effect, "", round(probability, 3), str(key)), strict=True))
-        )
+        rows.append((tweet_id, text, cause, effect, "", round(probability, 3), str(key)))
     try:
         with replacing(path) as partial:
-            write(partial, rows)
+            write(partial, COLUMNS, rows)
     except OSError as error:
         raise InputError(f"{path} cannot be written ({error.strerror}). Give --to another place.") from error
-    return Exported(len(rows), len({row["tweet_id"] for row in rows}))
+    return Exported(len(rows), len({row[0] for row in rows}))
 
 
 def _choose(database: duckdb.DuckDBPyConnection, wanted: dict[str, str | None]) -> dict[str, str]:
@@ -75,27 +74,27 @@ def _choose(database: duckdb.DuckDBPyConnection, wanted: dict[str, str | None]) 
     return scored.select("experiment", "corpus", "classifier_id").row(0, named=True)
 
 
-def _write_workbook(path: Path, rows: Sequence[Row]) -> None:
+def _write_workbook(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
     with path.open("wb") as file, xlsxwriter.Workbook(file) as workbook:
         sheet = workbook.add_worksheet("pairs")
         # As text, a cell keeps all of an id's digits and is no formula, even once it has been edited.
         plain = {"num_format": "@", "valign": "top", "text_wrap": True}
         texts = [workbook.add_format(plain), workbook.add_format(plain | {"bg_color": "#EEF2F7"})]
-        for column, name in enumerate(COLUMNS):
+        for column, name in enumerate(columns):
             sheet.set_column(column, column, _WIDTHS[name], texts[0])
             sheet.write_string(0, column, name, workbook.add_format({"bold": True, "bottom": 1}))
         numbers = [workbook.add_format({"valign": "top"} | shade) for shade in ({}, {"bg_color": "#EEF2F7"})]
         shaded = False
         for index, row in enumerate(rows):
-            shaded ^= index > 0 and row["tweet_id"] != rows[index - 1]["tweet_id"]
-            for column, value in enumerate(row.values()):
+            shaded ^= index > 0 and row[0] != rows[index - 1][0]
+            for column, value in enumerate(row):
                 if not isinstance(value, str):
                     sheet.write_number(index + 1, column, value, numbers[shaded])
                 elif value:
                     sheet.write_string(index + 1, column, _not_markup(value), texts[shaded])
                 else:
                     sheet.write_blank(index + 1, column, None, texts[shaded])
-        answers = COLUMNS.index("causal")
+        answers = columns.index("causal")
         choice = {"validate": "list", "source": list(ANSWERS), "input_message": _HINT}
         sheet.data_validation(1, answers, len(rows), answers, choice)
         sheet.freeze_panes(1, 0)
@@ -104,13 +103,3 @@ def _write_workbook(path: Path, rows: Sequence[Row]) -> None:
 def _not_markup(text: str) -> str:
     """XlsxWriter puts a text of the form <r>...</r> into the file as it stands, as its own markup."""
     return f"{text} " if text.startswith("<r>") else text
-
-
-def _write_csv(path: Path, rows: Sequence[Row]) -> None:
-    # Without the byte-order mark, Excel would not read it as UTF-8.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        csv.writer(file).writerows([COLUMNS, *(map(_not_formula, row.values()) for row in rows)])
-
-
-def _not_formula(value: str | float) -> str | float:
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value

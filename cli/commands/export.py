@@ -1,8 +1,6 @@
 """Writing results to files."""
 
-import csv
 import sys
-from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -10,8 +8,9 @@ from cyclopts import Parameter
 
 from ...adapters.export.graph_filter import GraphFilter
 from ...adapters.export.targets import new_file
+from ...adapters.export.text_rows import write_csv
 from ...data_contracts.errors import InputError
-from ..terminal import csv_value, say
+from ..terminal import say
 from . import FreeText, Home
 
 
@@ -63,9 +62,8 @@ def query(query: FreeText, /, *, to: Path, workspace: Home) -> None:
         if to.suffix.lower() == ".parquet":
             write_parquet(workspace, query, path)
         else:
-            # Without a byte-order mark, Excel misreads every accent.
-            with path.open("w", encoding="utf-8-sig", newline="") as file, streaming(workspace, query) as (names, rows):
-                csv.writer(file).writerows(map(csv_value, row) for row in chain([names], rows))
+            with streaming(workspace, query) as (columns, rows):
+                write_csv(path, columns, rows)
     say(f"Wrote {to}")
 
 

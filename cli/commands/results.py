@@ -30,8 +30,9 @@ def cookbook(name: str | None = None, /, *, sql: bool = False, format: Format = 
         name: A query's name. Leave it out to list them.
         sql: Print the query, and don't run it.
     """
-    from ...adapters.warehouse.query import streaming
+    from ...adapters.warehouse.query import reading
     from ...adapters.warehouse.statements import sql_files
+    from ...adapters.warehouse.summary import ask_counting
     from ...data_contracts.experiment.experiment import suggestion
 
     queries = sql_files("cookbook")
@@ -43,8 +44,11 @@ def cookbook(name: str | None = None, /, *, sql: bool = False, format: Format = 
     elif sql:
         sys.stdout.write(queries[name])
     else:
-        with streaming(workspace, queries[name]) as (columns, rows):
-            print_rows(columns, rows, format)
+        with reading(workspace) as connection:
+            answer, more = ask_counting(connection, queries[name], [])
+        print_rows(answer.columns, answer.rows, format)
+        if more:
+            console(stderr=True).print(f"and {more:,} more; --sql prints the query, whose LIMIT you can raise.")
 
 
 def status(*, workspace: Home) -> None:
@@ -71,12 +75,13 @@ def status(*, workspace: Home) -> None:
             )
             for record in records[-_RECENT_RUNS:]
         ),
-        "Runs",
+        f"Runs (and {len(records) - _RECENT_RUNS:,} more before these)" if len(records) > _RECENT_RUNS else "Runs",
     )
     for record in {record.experiment: record for record in records}.values():
-        if record.status == "failed":
-            say(f"\n{record.run_id} of {record.experiment} failed", "bold")
-            say(record.error or "")
+        if record.error and record.status in ("failed", "incomplete"):
+            outcome = "failed" if record.status == "failed" else "is incomplete"
+            say(f"\n{record.run_id} of {record.experiment} {outcome}", "bold")
+            say(record.error)
     if workspace.database.exists():
         for title, answer in troubles(workspace).items():
             print_table(answer.columns, answer.rows, title)

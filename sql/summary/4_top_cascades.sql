@@ -3,6 +3,7 @@
 SELECT
     classifier,
     corpus,
+    row_number() OVER ranking || ' of ' || count(*) OVER (PARTITION BY classifier_id, corpus) AS rank,
     cause,
     effect,
     tweets,
@@ -11,5 +12,6 @@ SELECT
     top_places[1] AS "most in"
 FROM cascade_summary
 WHERE experiment = $1 AND tweets > 0
-QUALIFY row_number() OVER (PARTITION BY classifier_id, corpus ORDER BY tweets DESC, cause, effect) <= 5
+WINDOW ranking AS (PARTITION BY classifier_id, corpus ORDER BY tweets DESC, cause, effect)
+QUALIFY row_number() OVER ranking <= 5
 ORDER BY classifier, corpus, tweets DESC, cause, effect

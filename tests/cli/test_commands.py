@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import os
+import pty
 import subprocess
 import sys
 
@@ -109,3 +111,17 @@ def test_home_may_stand_anywhere_and_a_query_may_open_with_a_comment(empty_resul
     words[place:place] = ["--home", str(empty_results.home)]
     assert main(words) == 0
     assert json.loads(capsys.readouterr().out) == [{"n": -1}]
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_sql_passes_no_escape_code_to_a_terminal(empty_results, form):
+    text = "'x' || chr(27) || ']0;title' || chr(7) || chr(155)"
+    query = f"SELECT {text} AS \"\x1b]0;name\", [{text}] AS list, {{'key': {text}}} AS struct"
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "knockon.cli", "sql", query, "--format", form, "--home", empty_results.home]
+    subprocess.run(command, stdout=terminal, check=True, env=os.environ | {"COLUMNS": "200"})
+    shown = os.read(screen, 65536).decode()
+    os.close(screen)
+    os.close(terminal)
+    assert shown.count("]0;title") == 3
+    assert not any(code in shown for code in ("\x1b]", "\x07", "\x9b"))
