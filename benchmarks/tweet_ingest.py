@@ -1,6 +1,6 @@
 """Ingest against a bare DuckDB query that merges and samples the same generated JSON Lines file.
 
-    python -m benchmarks.tweet_ingest [--tweets 8350000] [--folder DIR]
+    python -m benchmarks.tweet_ingest [--tweets 8350000] [--sample chronological] [--folder DIR]
 
 At full size the file takes 5 GB of disk, and ingest's staged copy up to 1 GB more.
 """
@@ -16,7 +16,10 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from knockon.adapters.readers.tweets.ingest import ingest_tweets
+from knockon.adapters.lake.lake import Lake
+from knockon.data_contracts.experiment.tweets import CorpusSpec
+from knockon.tasks.inputs.posts import merged_posts, post_files
+from knockon.tasks.step import run_here
 
 SAMPLE_EVERY = 50
 MAX_RATIO = 2
@@ -69,22 +72,26 @@ COPY (
             columns = {id_str: 'VARCHAR', text: 'VARCHAR', created_at: 'VARCHAR'}
         )
     )
-    QUALIFY (row_number() OVER (ORDER BY posted_at, tweet_id) - 1) % $every = 0
+    SAMPLED
 ) TO $target
 """
+SAMPLES = {
+    "hash": "WHERE ('0x' || left(md5(tweet_id), 15))::BIGINT % $every = 0",
+    "chronological": "QUALIFY (row_number() OVER (ORDER BY posted_at, tweet_id) - 1) % $every = 0",
+}
 
 
 def generate(file, tweets):
     duckdb.execute("SET enable_progress_bar = false").execute(GENERATE, {"tweets": tweets, "file": str(file)})
 
 
-def bare(file, folder):
+def bare(file, sample, folder):
     parameters = {"file": str(file), "every": SAMPLE_EVERY, "target": str(folder / "tweets.parquet")}
-    duckdb.execute("SET enable_progress_bar = false").execute(BARE, parameters)
+    duckdb.execute("SET enable_progress_bar = false").execute(BARE.replace("SAMPLED", SAMPLES[sample]), parameters)
 
 
-def ingest(file, folder):
-    ingest_tweets([file], {}, SAMPLE_EVERY, "chronological", folder)
+def ingest(files, spec):
+    run_here(lambda: merged_posts("tweets", spec, files).steps)
 
 
 def measured(work, *arguments):
@@ -103,18 +110,26 @@ def in_new_process(work, *arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tweets", type=int, default=8_350_000, help="distinct tweets to generate")
+    parser.add_argument("--sample", choices=SAMPLES, default="hash")
     parser.add_argument("--folder", help="where the scratch files go")
     options = parser.parse_args()
     with TemporaryDirectory(dir=options.folder) as scratch:
         file = Path(scratch) / "tweets.jsonl"
         in_new_process(generate, file, options.tweets)
         print(f"{options.tweets:,} tweets, {file.stat().st_size / 1e9:.2f} GB")
+        # A file's fingerprint is remembered only once it has stood still for a moment.
+        time.sleep(4)
+        spec = CorpusSpec(path=file, sample_every=SAMPLE_EVERY, sample=options.sample)
+        started = time.process_time()
+        files = post_files(Lake(Path(scratch) / "lake"), "tweets", spec)
+        print(f"the file's fingerprint, taken once: {time.process_time() - started:.1f} CPU s")
         figures, kept = [], []
-        for work in (bare, ingest):
-            folder = Path(scratch) / work.__name__
-            folder.mkdir()
-            figures.append(in_new_process(work, file, folder))
-            kept.append(set(duckdb.read_parquet(str(folder / "tweets.parquet")).select("tweet_id").fetchall()))
+        for work, arguments, results in (
+            (bare, (file, options.sample, Path(scratch)), "tweets.parquet"),
+            (ingest, (files, spec), "lake/post_days/*/tweets.parquet"),
+        ):
+            figures.append(in_new_process(work, *arguments))
+            kept.append(set(duckdb.read_parquet(f"{scratch}/{results}").select("tweet_id").fetchall()))
             wall, cpu, peak = figures[-1]
             print(f"{work.__name__:<7}{len(kept[-1]):>9,} kept {wall:6.1f} s {cpu:6.1f} CPU s {peak:5.2f} GB")
     (bare_wall, bare_cpu, _), (wall, cpu, peak) = figures

@@ -11,6 +11,8 @@ from .section import Files, Source, folder_or_id
 class CorpusSpec(Source):
     sample_every: int = Field(default=1, ge=1)
     sample: Literal["chronological", "hash"] = "hash"
+    # The audit refuses to publish a corpus that has lost a larger share of its rows since the last run.
+    max_lost_share: float = Field(default=0.2, ge=0, le=1)
     # The tagger is that of the first classifier that scores the corpus; where none does, the patterns serve.
     triggers: Literal["tagger", "patterns"] = "tagger"
     # Empty for the gazetteer alone.

@@ -51,7 +51,7 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
         return Step(
             lake,
             "post_files",
-            version=1,
+            version=2,
             subject=f"corpus {corpus}",
             inputs=inputs,
             work=work,

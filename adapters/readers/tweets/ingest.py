@@ -78,8 +78,8 @@ def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, targ
     try:
         # A collector that ran through a quiet hour leaves an empty file.
         return None if is_empty(path) else stage_file(database, path, fields, target)
-    except InputError:
-        if not is_cut_short(path):
+    except InputError as error:
+        if not is_cut_short(path, error):
             raise
     database.execute("DELETE FROM unusable; INSERT INTO unusable VALUES (NULL, ?, '', false)", [UNFINISHED])
     return None

@@ -67,6 +67,7 @@ read_both_ways AS (
         CASE WHEN exact IS NULL THEN id_time(id) END AS from_id,
         CASE WHEN exact IS NULL THEN day_first_time(stated_time) END AS day_first,
         CASE WHEN exact IS NULL THEN month_first_time(stated_time) END AS month_first,
+        coalesce(exact, day_first, month_first) IS NULL AS lacks_time,
         CASE position_source WHEN 'gps' THEN gps[2] WHEN 'box' THEN middle(corners[2:-1:2]) END AS north,
         CASE position_source WHEN 'gps' THEN gps[1] WHEN 'box' THEN middle_longitude(corners[1:-1:2]) END AS east
     FROM parsed
@@ -77,10 +78,13 @@ timed AS (
         *,
         CASE
             WHEN exact IS NOT NULL THEN exact
-            WHEN stated_time IS NULL THEN from_id
+            WHEN lacks_time THEN CASE
+                -- A post's own address names its platform. Any other link is one that the post shares.
+                WHEN CASE WHEN contains(url, id) THEN is_twitters(url, id) ELSE from_id $id_period END
+                    THEN CASE WHEN stated_time IS NULL THEN from_id ELSE date_trunc('second', from_id) END
+            END
             -- The id restores what a spreadsheet's spelling lost: the zone, the seconds and which number is the day.
-            WHEN coalesce(day_first, month_first) IS NULL OR agrees(from_id, day_first) OR agrees(from_id, month_first)
-                THEN date_trunc('second', from_id)
+            WHEN agrees(from_id, day_first) OR agrees(from_id, month_first) THEN date_trunc('second', from_id)
             WHEN day_first IS NULL OR month_first IS NULL OR day_first = month_first
                 THEN coalesce(day_first, month_first)
             WHEN $date_order = 'day' THEN day_first
@@ -103,7 +107,11 @@ judged AS (
             WHEN strlen(id) > $max_id_bytes THEN 'the id is longer than $max_id_bytes bytes'
             WHEN full_text IS NULL OR (full_text < '!' AND NOT regexp_matches(full_text, '\S')) THEN 'the text is empty'
             WHEN strlen(full_text) > $max_text_bytes THEN 'the text is longer than $max_text_bytes bytes'
-            WHEN moment IS NULL AND stated_time IS NULL THEN 'there is no time, and the id holds none'
+            WHEN moment IS NULL AND stated_time IS NULL THEN CASE
+                WHEN from_id IS NULL THEN 'there is no time, and the id holds none'
+                ELSE 'there is no time, and nothing shows that the id is one of Twitter''s, which hold one:'
+                    || ' add a time or the tweet''s URL, or name the column of ids tweet_id'
+            END
             WHEN moment IS NULL AND day_first IS NOT NULL
                 THEN 'the time "' || stated_time
                 || '" may give the day or the month first: write it as 2017-08-27 14:05'
@@ -127,6 +135,7 @@ SELECT
     END AS id_number,
     full_text AS text,
     moment AS posted_at,
+    lacks_time,
     north AS latitude,
     east AS longitude,
     position_source,

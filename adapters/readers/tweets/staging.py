@@ -6,12 +6,13 @@ from pathlib import Path
 import duckdb
 
 from ....data_contracts.errors import InputError
-from ...sql_text import file_literal, literal
+from ...sql_text import literal
 from ..columns import Fields
 from ..files import compression, file_format, open_bytes, unreadable
 from ..reading import MAX_RAW_CHARACTERS
+from .id_times import Period, between, period_by_names, period_by_rows
 from .json_scans import MAX_OBJECT_MEGABYTES, json_scans, parquet_scans
-from .queries import query
+from .queries import parquet_files, query
 from .rejections import record_unusable
 from .scan import Scan
 from .table_scans import delimited_scans, workbook_scans
@@ -42,19 +43,24 @@ def stage_file(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, 
 
 def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, target: Path) -> Sequence[str]:
     scan = _first_that_reads(database, _scans(database, path, fields, target.parent), target)
-    [(date_orders, ending_in_zeros, long_ids, unusable)] = database.sql(f"""
+    staged = parquet_files([target])
+    [(date_orders, ending_in_zeros, long_ids, lacking_time, unusable)] = database.sql(f"""
         SELECT
             coalesce(list(DISTINCT date_order) FILTER (date_order IS NOT NULL), []),
-            count(*) FILTER (ends_in_zeros(tweet_id)), count(*) FILTER (strlen(tweet_id) >= 18), count(reason)
-        FROM read_parquet({file_literal(target)}, hive_partitioning = false)
+            count(*) FILTER (ends_in_zeros(tweet_id)), count(*) FILTER (strlen(tweet_id) >= 18),
+            count(*) FILTER (lacks_time AND id_time(tweet_id) IS NOT NULL), count(reason)
+        FROM {staged}
     """).fetchall()
     # What a single row leaves open, the whole file may settle: 25/08 shows how to read 01/09.
     settled = set(date_orders) - {"either"}
     date_order = settled.pop() if "either" in date_orders and len(settled) == 1 else ""
     ids_are_rounded = ending_in_zeros >= max(_IDS_THAT_SHOW_ROUNDING, long_ids / 2)
-    if date_order or ids_are_rounded:
-        _write(database, scan, target, date_order, ids_are_rounded)
-    if unusable or ids_are_rounded:
+    assumed = period_by_names(scan.header)
+    id_period = period_by_rows(database, scan.header, staged) if lacking_time else assumed
+    is_read_again = date_order or ids_are_rounded or id_period != assumed
+    if is_read_again:
+        _write(database, scan, target, id_period, date_order, ids_are_rounded)
+    if unusable or is_read_again:
         record_unusable(database, scan, target)
     return scan.header
 
@@ -76,7 +82,7 @@ def _first_that_reads(database: duckdb.DuckDBPyConnection, scans: Iterator[Scan]
     scan = next(scans)
     while True:
         try:
-            _write(database, scan, target)
+            _write(database, scan, target, period_by_names(scan.header))
             return scan
         except (duckdb.InvalidInputException, duckdb.NotImplementedException):
             if (scan := next(scans, None)) is None:
@@ -87,12 +93,14 @@ def _write(
     database: duckdb.DuckDBPyConnection,
     scan: Scan,
     target: Path,
+    id_period: Period,
     date_order: str = "",
     ids_are_rounded: bool = False,
 ) -> None:
     rows = query(
         "stage",
         found=scan.sql,
+        id_period=between(id_period),
         date_order=literal(date_order),
         ids_are_rounded=ids_are_rounded,
         max_id_bytes=MAX_ID_BYTES,

@@ -1,8 +1,13 @@
 -- Times in UTC, from the text of a field or from an id.
 
--- The upper bits of an id count milliseconds from November 2010. Smaller ids are older, or not Twitter's.
+-- The upper bits of Twitter's ids count milliseconds from November 2010. Smaller ids are older, or not Twitter's.
 CREATE MACRO id_time(id) AS
     CASE WHEN try_cast(id AS BIGINT) >= 1e14 THEN epoch_ms((try_cast(id AS BIGINT) >> 22) + 1288834974657) END;
+
+-- Scrapers and mirrors keep Twitter's /status/. So does Weibo, whose ids would fall in 2010.
+CREATE MACRO is_twitters(url, id) AS
+    regexp_matches(url, '(?i)^(https?://)?([\w-]+\.)*(twitter|x)\.com/')
+    OR (contains(url, '/status/') AND year(id_time(id)) > 2010);
 
 -- Spellings that give the second, and mean the same everywhere.
 CREATE MACRO exact_time(text) AS

@@ -90,8 +90,8 @@ def test_nested_parquet(save, ingest):
 
 
 def test_columns_apply_to_the_files_that_have_them(save, ingest):
-    own = save("own.csv", f"Ref,Words,text\n{ID},from the sheet,notes\n")
-    nested = save("own.jsonl", [{"id": ID + 1, "post": {"words": "nested"}}])
+    own = save("own.csv", f"Ref,Words,text,retweets\n{ID},from the sheet,notes,0\n")
+    nested = save("own.jsonl", [{"id_str": ID + 1, "post": {"words": "nested"}}])
     columns = {"tweet_id": "Ref", "text": "Words"}
     assert ingest(own, save("api.jsonl", [v1(1)]), columns=columns).tweets["text"].to_list() == [
         "cut…",
@@ -104,9 +104,9 @@ def test_columns_apply_to_the_files_that_have_them(save, ingest):
 
 @pytest.mark.parametrize("broken", [False, True], ids=["well formed", "ragged"])
 def test_rejected_rows_of_a_csv_have_their_lines(save, ingest, broken):
-    lines = ["Export", "", "id;text;lat;lon", f'{ID};"two', 'lines";29,5;-95,25', "", ";;;", f"{ID + 1}; ;;"]
+    lines = ["Export", "", "tweet_id;text;lat;lon", f'{ID};"two', 'lines";29,5;-95,25', "", ";;;", f"{ID + 1}; ;;"]
     lines += [f'{ID + 2};"open;;', f'{ID + 3};5" of rain', f"{ID + 4};a;b;c;d"] if broken else []
-    corpus = ingest(save("a.csv", "\r\n".join([*lines, "id;text;lat;lon"])))
+    corpus = ingest(save("a.csv", "\r\n".join([*lines, "tweet_id;text;lat;lon"])))
     assert corpus.tweets.select("text", "latitude").rows() == [("two\nlines", 29.5), ('5" of rain', None)][: 1 + broken]
     assert corpus.rejected["line"].to_list() == ([8, 9, 11, 12] if broken else [8, 9])
     assert corpus.rejected.row(0) == ("a.csv", 8, "the text is empty", lines[7])
@@ -114,7 +114,7 @@ def test_rejected_rows_of_a_csv_have_their_lines(save, ingest, broken):
 
 
 def test_a_quote_left_open_at_the_end_loses_no_row(save, ingest):
-    assert ingest(save("a.csv", f'id,text\n{ID},"open\n{ID + 1},next\n')).counts == (1, 0, 0, 1)
+    assert ingest(save("a.csv", f'tweet_id,text\n{ID},"open\n{ID + 1},next\n')).counts == (1, 0, 0, 1)
 
 
 def test_rejected_lines_of_json_have_their_causes(save, ingest):

@@ -1,5 +1,7 @@
 from datetime import datetime
 
+import pytest
+
 ID = 901237891468152833
 TIME = datetime(2017, 8, 26, 0, 20, 32)
 
@@ -37,6 +39,48 @@ def test_the_id_gives_a_time_that_is_missing_or_vague(save, ingest):
     exact = TIME.replace(microsecond=(((ID >> 22) + 1288834974657) % 1000) * 1000)
     assert corpus.tweets["posted_at"].to_list() == [TIME, TIME, TIME, exact, datetime(2020, 1, 2)]
     assert corpus.rejected["reason"].str.head(16).to_list() == ["there is no time", 'the time "soon" ']
+
+
+# Each is of 26 August 2022, and as Twitter's would be of 2011, 2018 and 2064.
+MASTODON, DISCORD, TIKTOK = 108886543564800000 + 123, 1012511774668800000 + 123, 7135968498155520000 + 123
+
+
+@pytest.mark.parametrize(
+    ("post", "year"),
+    [
+        ({"id": MASTODON}, None),
+        ({"id": DISCORD}, None),
+        ({"id": ID}, None),
+        ({"tweet_id": MASTODON}, None),
+        ({"tweet_id": TIKTOK}, None),
+        ({"tweet_id": MASTODON, "date": "soon"}, None),
+        ({"id": MASTODON, "url": f"https://example.social/users/a/statuses/{MASTODON}"}, None),
+        ({"tweet_id": DISCORD, "url": f"https://discord.com/channels/1/2/{DISCORD}"}, None),
+        ({"id": DISCORD, "link": f"https://twitter.com/a/status/{ID}"}, None),
+        ({"url": "https://m.weibo.cn/status/4806543210987654"}, None),
+        ({"id": MASTODON, "date": "26 Aug 2022"}, 2022),
+        ({"Tweet ID": ID}, 2017),
+        ({"id": ID, "retweet_count": 3}, 2017),
+        ({"id": ID, "text": "rain https://t.co/a"}, 2017),
+        ({"tweet_id": ID, "link": "https://example.org/news"}, 2017),
+        ({"url": f"/a/status/{ID}"}, 2017),
+        ({"id": MASTODON, "url": f"https://mobile.twitter.com/a/statuses/{MASTODON}"}, 2011),
+    ],
+    ids=str,
+)
+def test_only_twitters_ids_give_a_time(save, ingest, post, year):
+    corpus = ingest(save("a.csv", [{"text": "rain"} | post]))
+    assert corpus.tweets["posted_at"].dt.year().to_list() == ([year] if year else [])
+    assert corpus.rejected["reason"].str.contains("time").to_list() == ([] if year else [True])
+
+
+def test_the_rows_that_have_a_time_show_whose_ids_a_file_has(save, ingest):
+    dated = {"text": "rain", "date": "2022-08-26 00:00:00"}
+    other = save("a.jsonl", [{"tweet_id": DISCORD} | dated, {"tweet_id": DISCORD + 1, "text": "rain"}])
+    mixed = save("b.csv", rows(id=[ID, ID + 1, DISCORD + 2, MASTODON], created_at=[TIME, "", "", ""]))
+    corpus = ingest(other, mixed)
+    assert corpus.tweets["tweet_id"].cast(int).to_list() == [ID, ID + 1, DISCORD]
+    assert corpus.rejected.select("file", "line").rows() == [("a.jsonl", 2), ("b.csv", 4), ("b.csv", 5)]
 
 
 def test_the_file_settles_day_and_month_or_the_row_is_rejected(save, ingest):
