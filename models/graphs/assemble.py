@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ...data_contracts.choices import Method, Mode
 from .clean import Anchor, clean
-from .dag import as_dag
-from .graph import Chain, Draft, Edge, Graph, Method, Mode, Pair, Repair, describe
+from .graph import Chain, Draft, Edge, Graph, Pair, Repair, describe
 from .union import union
 from .wording import event_key
 
@@ -24,6 +24,8 @@ def assemble(pair: Pair, drafts: Sequence[Draft], method: Method, mode: Mode, mi
 
 
 def _clean_graph(pair: Pair, chains: Sequence[Chain], method: Method, min_agreement: int) -> Graph:
+    from .dag import as_dag  # it imports NetworkX, which planning should not wait for
+
     if event_key(pair.cause) == event_key(pair.effect):
         return Graph(pair, (), (), failure="cause and effect are the same")
     cleaned = clean(pair, chains, method)

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
+from ...data_contracts.choices import Method
 from .debris import runs_of_steps
-from .graph import Chain, Method, Pair, Repair, describe
+from .graph import Chain, Pair, Repair, describe
 from .wording import Meaning, event_key, is_opposite, meaning, restates, spell_endpoint
 
 # Recorded chains do not say that they were cut off, but their last words can.

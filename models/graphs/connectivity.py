@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 
-def average_connectivity(successors: Sequence[Sequence[int]], order: Sequence[int]) -> float:
+def average_connectivity(successors: Sequence[Sequence[int]]) -> float:
     """The mean, over ordered pairs of nodes, of the number of paths that share no inner node.
 
-    `order` holds every node, and the nearer it is to a topological order the quicker this is.
+    The nearer their numbers are to a topological order, the quicker this is.
     """
     size = len(successors)
     if size < 2:
@@ -16,7 +16,7 @@ def average_connectivity(successors: Sequence[Sequence[int]], order: Sequence[in
         for target in targets:
             predecessors[target].append(node)
     children, parents = _neighbour_sets(successors), _neighbour_sets(predecessors)
-    below, above = _closure(successors, order[::-1]), _closure(predecessors, order)
+    below, above = _closure(successors, range(size)[::-1]), _closure(predecessors, range(size))
     joins = sum(1 << node for node in range(size) if parents[node].bit_count() > 1)
 
     # A reachable pair has one path at least, and only a fork and a join can have more.

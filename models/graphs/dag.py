@@ -1,6 +1,8 @@
 """Holds edges to the task's definition: no cycle, and every node on a path from the cause to the effect."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+
+import networkx
 
 from .graph import Edge, Pair, Repair, describe
 
@@ -24,41 +26,36 @@ def as_dag(pair: Pair, edges: Sequence[Edge]) -> tuple[list[Edge], list[Repair]]
 
 def _weakest_on_cycles(pair: Pair, edges: Sequence[Edge]) -> list[Edge]:
     """Edges are laid from the best supported down, so one that would close a cycle is the weakest on it."""
-    depth = _distances(pair.cause, _neighbours((edge.cause, edge.effect) for edge in edges))
+    graph = _digraph(pair, edges)
+    # Every cycle lies within one of these parts, and most graphs have none.
+    part = {event: events for events in networkx.strongly_connected_components(graph) for event in events}
+    on_cycles = [edge for edge in edges if edge.effect in part[edge.cause]]
+    depth = networkx.single_source_shortest_path_length(graph, pair.cause)
 
     def weakness(edge: Edge) -> tuple[int, int, int, str, str]:
         # Among equals, the edge that points furthest back towards the cause goes.
         backwards = depth.get(edge.cause, len(edges)) - depth.get(edge.effect, len(edges))
         return -len(edge.chains), -len(edge.models), backwards, edge.cause, edge.effect
 
-    laid: dict[str, list[str]] = {}
+    graph.clear_edges()
     refused = []
-    for edge in sorted(edges, key=weakness):
-        if edge.cause in _distances(edge.effect, laid):
+    for edge in sorted(on_cycles, key=weakness):
+        if networkx.has_path(graph, edge.effect, edge.cause):
             refused.append(edge)
         else:
-            laid.setdefault(edge.cause, []).append(edge.effect)
+            graph.add_edge(edge.cause, edge.effect)
     return refused
 
 
 def _off_path(pair: Pair, edges: Sequence[Edge]) -> list[Edge]:
-    after_cause = _distances(pair.cause, _neighbours((edge.cause, edge.effect) for edge in edges))
-    before_effect = _distances(pair.effect, _neighbours((edge.effect, edge.cause) for edge in edges))
+    graph = _digraph(pair, edges)
+    after_cause = {pair.cause, *networkx.descendants(graph, pair.cause)}
+    before_effect = {pair.effect, *networkx.ancestors(graph, pair.effect)}
     return [edge for edge in edges if edge.cause not in after_cause or edge.effect not in before_effect]
 
 
-def _neighbours(links: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    neighbours: dict[str, list[str]] = {}
-    for start, end in links:
-        neighbours.setdefault(start, []).append(end)
-    return neighbours
-
-
-def _distances(start: str, neighbours: Mapping[str, Sequence[str]]) -> dict[str, int]:
-    distances, queue = {start: 0}, [start]
-    for node in queue:
-        for other in neighbours.get(node, ()):
-            if other not in distances:
-                distances[other] = distances[node] + 1
-                queue.append(other)
-    return distances
+def _digraph(pair: Pair, edges: Sequence[Edge]) -> "networkx.DiGraph[str]":
+    graph = networkx.DiGraph()
+    graph.add_nodes_from((pair.cause, pair.effect))
+    graph.add_edges_from((edge.cause, edge.effect) for edge in edges)
+    return graph

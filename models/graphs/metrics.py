@@ -20,34 +20,22 @@ class Metrics:
 
 def measure(edges: Iterable[tuple[str, str]]) -> Metrics:
     """Measures the graph of these (cause, effect) edges. Repeats count once, and a self-loop is a cycle."""
-    numbers: dict[str, int] = {}
-    links = [
-        (numbers.setdefault(cause, len(numbers)), numbers.setdefault(effect, len(numbers)))
-        for cause, effect in dict.fromkeys(edges)
-    ]
-    size = len(numbers)
-    successors: list[list[int]] = [[] for _ in range(size)]
-    waiting = [0] * size
-    for cause, effect in links:
-        successors[cause].append(effect)
-        waiting[effect] += 1
+    import networkx
 
-    # Kahn's topological sort, which never reaches the nodes on or behind a cycle.
-    order = [node for node in range(size) if not waiting[node]]
-    depth = [0] * size
-    for node in order:
-        for effect in successors[node]:
-            depth[effect] = max(depth[effect], depth[node] + 1)
-            waiting[effect] -= 1
-            if not waiting[effect]:
-                order.append(effect)
-    unsorted = [node for node in range(size) if waiting[node]]
-
+    graph = networkx.DiGraph()
+    graph.add_edges_from(edges)
+    try:
+        # Each generation lies one edge beyond the longest path to the one before it.
+        generations = list(networkx.topological_generations(graph))
+        order, longest_path = [event for events in generations for event in events], max(len(generations) - 1, 0)
+    except networkx.NetworkXUnfeasible:
+        order, longest_path = list(graph), None
+    number = {event: number for number, event in enumerate(order)}
     return Metrics(
-        nodes=size,
-        edges=len(links),
-        density=len(links) / (size * (size - 1)) if size > 1 else 0.0,
-        longest_path=None if unsorted else max(depth, default=0),
-        connectivity=average_connectivity(successors, order + unsorted),
-        has_cycle=bool(unsorted),
+        nodes=len(graph),
+        edges=graph.number_of_edges(),
+        density=float(networkx.density(graph)),
+        longest_path=longest_path,
+        connectivity=average_connectivity([[number[effect] for effect in graph.successors(cause)] for cause in order]),
+        has_cycle=longest_path is None,
     )

@@ -45,7 +45,10 @@ def backpropagate(path: Iterable[Node], reward: float) -> None:
 
 class SearchGraph:
     def __init__(self, pair: Pair, merge_threshold: float, keep_contrasts_apart: bool) -> None:
+        import networkx
+
         self.root, self.terminal = Node(pair.cause), Node(pair.effect)
+        self._links = networkx.DiGraph()
         self._nodes = [self.terminal, self.root]
         self._texts = [pair.effect.lower(), pair.cause.lower()]
         self._cutoff = round(100 * merge_threshold, 6)
@@ -66,12 +69,11 @@ class SearchGraph:
 
     def link(self, parent: Node, child: Node, statement: Statement) -> bool:
         """Adds the edge, unless it would close a cycle."""
-        waiting, seen = [child], {child}
-        while waiting:
-            node = waiting.pop()
-            if node is parent:
-                return False
-            waiting += [below for below in node.children if below not in seen]
-            seen.update(node.children)
+        import networkx
+
+        self._links.add_nodes_from((parent, child))
+        if networkx.has_path(self._links, child, parent):
+            return False
+        self._links.add_edge(parent, child)
         parent.children.setdefault(child, statement)
         return True

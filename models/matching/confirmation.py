@@ -15,7 +15,7 @@ Vectors = Mapping[str, np.ndarray]
 
 # Below this cosine, two words are as often alternatives (systolic, diastolic) as synonyms (liver, hepatic).
 SYNONYMS_FROM = 0.8
-# For words with one root that a stemmer keeps apart: acidity, acidification.
+# For words with one root but two lemmas: acidity, acidification.
 COGNATES_FROM = 0.7
 _ENGLISH = re.compile(r"[a-z]{1,50}")
 
@@ -75,7 +75,7 @@ def likeness(event: Variable, reference: Variable, vectors: Vectors) -> Likeness
 
 def _own(variable: Variable, other: Variable) -> dict[str, str]:
     shared = dict(other.terms)
-    return {stem: word for stem, word in variable.terms if stem not in shared}
+    return {lemma: word for lemma, word in variable.terms if lemma not in shared}
 
 
 def _are_synonyms(word: str, other: str, vectors: Vectors) -> bool:

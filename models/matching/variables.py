@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import dropwhile, takewhile
 
-import snowballstemmer
+import simplemma
 
 from ..graphs.wording import direction_of
 from . import lexicon
@@ -19,9 +19,9 @@ _HYPHEN = re.compile(r"[-‐–]")
 class Variable:
     # What the encoder reads.
     text: str
-    # The stem of each word that says what it is about, with the word.
+    # The lemma of each word that says what it is about, with the word.
     terms: tuple[tuple[str, str], ...]
-    # The stem of the noun that the other words describe.
+    # The lemma of the noun that the other words describe.
     head: str | None
     aspects: frozenset[str]
     # Numbers, letters, kinds and inner words of direction, on which two wordings of a variable must agree.
@@ -116,12 +116,10 @@ def _variable(words: list[str], marks: frozenset[str]) -> Variable:
     for word in words:
         if head and word in lexicon.PREPOSITIONS:
             break
-        head = _stem(word) if word in terms else head
+        head = _lemma(word) if word in terms else head
     marks |= {word for word in terms if len(word) == 1 or word in lexicon.OTHER_KINDS or any(map(str.isdigit, word))}
-    return Variable(" ".join(words), tuple({_stem(word): word for word in terms}.items()), head, aspects, marks)
+    return Variable(" ".join(words), tuple({_lemma(word): word for word in terms}.items()), head, aspects, marks)
 
 
-@lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
-    # A stemmer keeps state, so threads cannot share one.
-    return snowballstemmer.stemmer("english").stemWord(word)
+def _lemma(word: str) -> str:
+    return simplemma.lemmatize(word, "en").casefold()
