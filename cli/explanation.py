@@ -7,7 +7,7 @@ from typing import Any
 
 from ..adapters.lake.workspace import Workspace
 from ..adapters.readers.experiment_file import read_experiment, validated
-from ..adapters.warehouse.lookup import Break, KeyEvent, Link, Published
+from ..adapters.warehouse.lookup import Break, DrawnEdge, KeyEvent, Published
 from ..data_contracts.errors import InputError, KnockonError
 from ..data_contracts.experiment.experiment import Experiment, suggestion
 from ..data_contracts.experiment.graphs import GraphsSpec, Matcher
@@ -48,7 +48,7 @@ def show_new(
         graph = asyncio.run(build_one(Pair(*pair), models, spec, workspace))
     if not graph.edges:
         raise KnockonError(f"The replies make no graph: {graph.failure}. Try another --seed, --method or --model.")
-    links = [Link(edge.cause, edge.effect, len(edge.chains), edge.origin) for edge in graph.edges]
+    links = [DrawnEdge(edge.cause, edge.effect, len(edge.chains), edge.origin) for edge in graph.edges]
     stated = [(edge.cause, edge.effect) for edge in graph.edges if edge.origin == "model"]
     checked: list[Finding] = []
     if experiment and experiment.reference:
@@ -74,7 +74,7 @@ def _models(name: str | None, experiment: Experiment | None, url: str | None) ->
     return {name: validated(ModelSpec, {"name": name, "url": url}, "explain")}
 
 
-def _show(links: Sequence[Link], found: Sequence[Finding], origin: str) -> None:
+def _show(links: Sequence[DrawnEdge], found: Sequence[Finding], origin: str) -> None:
     for tree in trees(links, found):
         console().print(tree)
     metrics = measure((link.cause, link.effect) for link in links)

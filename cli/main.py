@@ -13,7 +13,8 @@ from typing import Annotated
 from cyclopts import App, CycloptsError, Parameter
 
 from ..adapters.lake.workspace import Workspace
-from ..data_contracts.errors import KnockonError
+from ..data_contracts.errors import InputError, KnockonError
+from ..data_contracts.paths import expanded
 from .commands import export, results, run, upkeep
 from .terminal import complain
 
@@ -56,15 +57,31 @@ launcher = _App(help_flags=(), version_flags=())
 
 
 @launcher.default
-def _launch(*words: Annotated[str, Parameter(allow_leading_hyphen=True)], home: Path | None = None) -> int:
+def _launch(*words: Annotated[str, Parameter(allow_leading_hyphen=True)], home: str = "") -> int:
     if words in ((), ("export",)):
         app.help_print(words, console=app.error_console)
         return 2
     command, bound, unparsed = app.parse_args(words)
     for name, value in bound.arguments.items():
         if isinstance(value, Path):
-            bound.arguments[name] = value.expanduser()
-    return command(*bound.args, **bound.kwargs, **{name: Workspace.at(home) for name in unparsed}) or 0
+            bound.arguments[name] = _usable(value)
+    return (
+        command(*bound.args, **bound.kwargs, **{name: Workspace.at(home and _usable(Path(home))) for name in unparsed})
+        or 0
+    )
+
+
+def _usable(given: Path) -> Path:
+    path = expanded(given)
+    try:
+        path.resolve()
+    except RuntimeError:
+        raise InputError(f"{given} leads into a loop of symbolic links. Give another path.") from None
+    if not str(path).startswith("~"):
+        return path
+    if not path.exists():
+        raise InputError(f"{given}: there is no user named {path.parts[0][1:]!r}. Give the path in full.")
+    return path.absolute()
 
 
 def entry_point() -> int:

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from rich.text import Text
 from rich.tree import Tree
 
-from ..adapters.warehouse.lookup import Link
+from ..adapters.warehouse.lookup import DrawnEdge
 from ..models.graphs.findings import Finding
 from .terminal import plain
 from .verdicts import verdict_of
 
 
-def trees(links: Sequence[Link], found: Sequence[Finding] = ()) -> list[Tree]:
+def trees(links: Sequence[DrawnEdge], found: Sequence[Finding] = ()) -> list[Tree]:
     """Each link appears once. A clean graph makes one tree; a graph with several sources makes several."""
-    onward: dict[str, list[Link]] = {}
+    onward: dict[str, list[DrawnEdge]] = {}
     for link in sorted(links, key=lambda link: -link.support):
         onward.setdefault(link.cause, []).append(link)
     causes, effects = set(onward), {link.effect for link in links}
@@ -38,7 +38,7 @@ def trees(links: Sequence[Link], found: Sequence[Finding] = ()) -> list[Tree]:
     return roots
 
 
-def _label(link: Link, verdicts: str, is_end: bool, drawn: bool) -> Text:
+def _label(link: DrawnEdge, verdicts: str, is_end: bool, drawn: bool) -> Text:
     notes = [
         f"{link.support} chains" if link.support > 1 else None,
         "added, not stated" if link.origin == "anchor" else None,

@@ -2,7 +2,6 @@
 
 import os
 import re
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatch
@@ -12,8 +11,9 @@ from typing import TYPE_CHECKING
 from platformdirs import user_cache_path
 
 from ...data_contracts.errors import InputError, KnockonError
-from ..lake.atomic import write_text
-from ..lake.fingerprint import file_fingerprint, fingerprint
+from ...data_contracts.paths import expanded
+from ..lake.fingerprint import fingerprint
+from ..lake.user_files import UserFiles
 
 if TYPE_CHECKING:
     from huggingface_hub import ModelInfo
@@ -44,8 +44,6 @@ _WEIGHT_FORMATS = (
     ("model.safetensors*", "model-*.safetensors"),
     ("pytorch_model.bin*", "pytorch_model-*.bin"),
 )
-_REMEMBER_FROM_BYTES = 16 * 2**20
-_CLOCK_TICK_SECONDS = 2.0  # of the coarsest file systems
 
 
 class HubUnreachable(KnockonError):
@@ -69,7 +67,7 @@ def cached_revision(name: str) -> str | None:
     if _local_folder(name):
         return None
     with _explained(name, None):
-        cache = Path(constants.HF_HUB_CACHE).expanduser() / repo_folder_name(repo_id=name, repo_type="model")
+        cache = expanded(constants.HF_HUB_CACHE) / repo_folder_name(repo_id=name, repo_type="model")
     commits = [snapshot.name for snapshot in cache.glob("snapshots/*")]
     main = cache / "refs" / "main"
     if main.is_file() and (commit := main.read_text().strip()) in commits:
@@ -179,7 +177,7 @@ def _unreachable(name: str, cause: str) -> HubUnreachable:
 
 
 def _local_folder(name: str) -> Path | None:
-    folder = Path(os.path.expanduser(name))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    folder = expanded(name)
     return folder if name and folder.is_dir() else None
 
 
@@ -188,23 +186,8 @@ def _folder_fingerprint(folder: Path) -> str:
     files = [file for file in folder.glob("[!.]*") if file.is_file() and file.suffix != ".md"]
     if not files:
         raise InputError(f"The folder {folder} holds no model. Name the folder that has its config.json.")
-    try:
-        return fingerprint({file.name: _remembered_fingerprint(file) for file in files})
-    except OSError as error:
-        raise InputError(f"The model in {folder} cannot be read: {error}. Check its permissions.") from error
-
-
-def _remembered_fingerprint(file: Path) -> str:
-    """Hashes a large file once. Any write moves its change time, which no copying tool can set back."""
-    status = file.stat()
-    # A second write within one tick of the file system's clock would leave the times as they are.
-    if status.st_size < _REMEMBER_FROM_BYTES or time.time() - status.st_ctime < _CLOCK_TICK_SECONDS:
-        return file_fingerprint(file)
-    state = (str(file.resolve()), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    note = user_cache_path("knockon") / "fingerprints" / fingerprint(*state)
-    with suppress(OSError):
-        return note.read_text()
-    content = file_fingerprint(file)
+    known = UserFiles(user_cache_path("knockon") / "model-files.json")
+    contents = {file.name: known.fingerprint(file) for file in files}
     with suppress(OSError):  # a read-only home costs time, nothing more
-        write_text(note, content)
-    return content
+        known.save()
+    return fingerprint(contents)

@@ -9,7 +9,7 @@ from .statements import sql_files
 
 
 @dataclass(frozen=True)
-class Link:
+class DrawnEdge:
     cause: str
     effect: str
     support: int
@@ -40,7 +40,7 @@ class Published:
     model: str
     method: str
     mode: str
-    links: list[Link]
+    links: list[DrawnEdge]
     other_models: list[str]
     pair_findings: list[Finding]
     link_findings: list[Finding]
@@ -66,7 +66,7 @@ def find_graph(workspace: Workspace, cause: str, effect: str, wanted: dict[str, 
         model,
         method,
         mode,
-        links=[Link(*row) for row in answers["links"].rows],
+        links=[DrawnEdge(*row) for row in answers["links"].rows],
         other_models=sorted({graph[2] for graph in graphs} - {model}),
         pair_findings=findings(answers["pair_findings"].named_rows()),
         link_findings=findings(answers["link_findings"].named_rows()),

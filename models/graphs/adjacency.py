@@ -9,11 +9,9 @@ from typing import Any
 
 from ..llm import Reply
 from .debris import ARROW, LIST_MARK, MAX_EVENT_CHARACTERS, event_in, is_talk, runs_of_steps
-from .graph import Pair
+from .graph import Link, Pair
 from .replies import answer_of, is_cut_off
 from .wording import event_key, spell_endpoint
-
-Link = tuple[str, str]
 
 # One level of brackets may stand inside a tuple, as in "(CO2 (carbon dioxide), warming)".
 _TUPLE = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[(?!\s*\()([^][]*)\]")

@@ -7,6 +7,9 @@ from typing import Literal
 from ...data_contracts.choices import Method as Method
 from ...data_contracts.choices import Mode as Mode
 
+# A cause and its effect.
+Link = tuple[str, str]
+
 
 @dataclass(frozen=True)
 class Pair:

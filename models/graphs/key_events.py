@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from .graph import Pair
+from .graph import Link, Pair
 from .signed_paths import SignedReference
-from .verdicts import Link, Matches
+from .verdicts import Matches
 from .wording import event_key
 
 # In a large reference nearly every event lies on some long way between two others.

@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .graph import Chain, Edge
+from .graph import Chain, Edge, Link
 
 
 def union(chains: Sequence[Chain]) -> list[Edge]:
     """The distinct links of these chains, in the order in which they were first stated."""
-    statements: dict[tuple[str, str], list[tuple[int, int]]] = {}
+    statements: dict[Link, list[tuple[int, int]]] = {}
     for number, chain in enumerate(chains):
         for position, link in enumerate(pairwise(chain.events)):
             statements.setdefault(link, []).append((number, position))
     return [_edge(link, places, chains) for link, places in statements.items()]
 
 
-def _edge(link: tuple[str, str], places: list[tuple[int, int]], chains: Sequence[Chain]) -> Edge:
+def _edge(link: Link, places: list[tuple[int, int]], chains: Sequence[Chain]) -> Edge:
     numbers: dict[int, None] = {}
     models: dict[str, None] = {}
     call_ids: dict[str, None] = {}

@@ -1,10 +1,9 @@
 """Checks generated links against a reference of known causal pairs (section 7 of the paper)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
-Verdict = Literal["valid", "invalid", "no_path", "unmatched"]
+from rapidfuzz import fuzz, process
 
 MATCH_THRESHOLD = 0.75
 # Scores are computed for this many (event, reference event) pairs at a time, which bounds memory.
@@ -31,23 +30,18 @@ class Reference:
         self._graph.add_edges_from((cause.lower(), effect.lower()) for cause, effect in edges)
         self.events: tuple[str, ...] = tuple(sorted(self._graph))
 
-    def reaches(self, cause: str, effect: str) -> bool:
-        """Equation 14, for two of `events`. No event reaches itself."""
-        import networkx
-
-        return cause != effect and networkx.has_path(self._graph, cause, effect)
-
     def path(self, cause: str, effect: str) -> tuple[str, ...]:
-        """The events of a shortest path; none where `cause` does not reach `effect`."""
+        """Equation 14: the events of a shortest path between two of `events`, if any. No event reaches itself."""
         import networkx
 
-        return tuple(networkx.shortest_path(self._graph, cause, effect)) if self.reaches(cause, effect) else ()
+        try:
+            return tuple(networkx.shortest_path(self._graph, cause, effect)) if cause != effect else ()
+        except networkx.NetworkXNoPath:
+            return ()
 
 
 def fuzzy_matches(events: Iterable[str], reference: Reference) -> dict[str, tuple[Match, ...]]:
     """Equation 15: the proxy events, best first, of each event that has any. Keys keep their case."""
-    from rapidfuzz import fuzz, process
-
     distinct = list(dict.fromkeys(events))
     batch_size = max(1, SCORES_AT_ONCE // max(1, len(reference.events)))
     found: dict[str, list[Match]] = {}
@@ -64,15 +58,3 @@ def fuzzy_matches(events: Iterable[str], reference: Reference) -> dict[str, tupl
             match = Match(reference.events[column], float(scores[row, column]) / 100)
             found.setdefault(batch[row], []).append(match)
     return {event: tuple(sorted(matches, key=lambda m: -m.score)) for event, matches in found.items()}
-
-
-def judge(cause_matches: Sequence[Match], effect_matches: Sequence[Match], reference: Reference) -> Verdict:
-    """Section 7.2.2. A reverse path makes a link invalid even where there is a forward path too."""
-    proxies = [(c.reference_event, e.reference_event) for c in cause_matches for e in effect_matches]
-    if not proxies:
-        return "unmatched"
-    if any(reference.reaches(effect, cause) for cause, effect in proxies):
-        return "invalid"
-    if any(reference.reaches(cause, effect) for cause, effect in proxies):
-        return "valid"
-    return "no_path"

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Literal
 
+from .graph import Link
 from .signed_paths import Doubt, SignedPath, SignedReference
-from .validity import Match, Reference, judge
+from .validity import Match, Reference
 
-Link = tuple[str, str]
 Matches = Mapping[str, Sequence[Match]]
 Direction = Literal["forward", "backward"]
 Verdict = Literal["supported", "feedback", "reversed", "wrong_sign", "valid", "invalid", "not_verifiable"]
@@ -119,13 +119,16 @@ def unsigned_verdicts(links: Iterable[Link], matches: Matches, reference: Refere
 
 
 def _unsigned_verdict(causes: Sequence[Match], effects: Sequence[Match], reference: Reference) -> Judgement:
-    verdict = judge(causes, effects, reference)
-    if verdict == "unmatched" or verdict == "no_path":
-        return Judgement("not_verifiable", verdict)
+    """Section 7.2.2. A reverse path makes a link invalid even where there is a forward path too."""
+    if not causes or not effects:
+        return UNMATCHED
     forward, backward = [], []
     for cause, effect in product(causes, effects):
         if events := reference.path(cause.reference_event, effect.reference_event):
             forward.append(Evidence("forward", cause, effect, events))
         if events := reference.path(effect.reference_event, cause.reference_event):
             backward.append(Evidence("backward", cause, effect, events))
-    return Judgement(verdict, None, tuple(min(paths, key=_rank) for paths in (forward, backward) if paths))
+    if not forward and not backward:
+        return Judgement("not_verifiable", "no_path")
+    evidence = tuple(min(paths, key=_rank) for paths in (forward, backward) if paths)
+    return Judgement("invalid" if backward else "valid", None, evidence)

@@ -125,3 +125,36 @@ def test_sql_passes_no_escape_code_to_a_terminal(empty_results, form):
     os.close(terminal)
     assert shown.count("]0;title") == 3
     assert not any(code in shown for code in ("\x1b]", "\x07", "\x9b"))
+
+
+@pytest.mark.parametrize(("path", "message"), [("~no-such-user/x.csv", "no user"), ("loop/x.csv", "loop")])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "status --home={}",
+        "run {}",
+        "plan {}",
+        "schedule {} --every 60",
+        "init {}",
+        "explain a b --experiment {}",
+        "report --to {}",
+        "review storm --to {}",
+        "export query SELECT --to {}",
+        "export graphs --to {}",
+    ],
+)
+def test_a_path_that_leads_nowhere_gets_a_message(tmp_path, monkeypatch, capsys, command, path, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "loop").symlink_to("loop")
+    assert main(command.format(path).split()) == 2
+    assert message in capsys.readouterr().err
+    assert os.listdir() == ["loop"]
+
+
+def test_a_tilde_is_the_users_home_and_an_empty_home_is_the_default(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("KNOCKON_HOME", str(tmp_path / "usual"))
+    assert main(["init", "~/mine"]) == 0
+    assert (tmp_path / "mine" / "experiment.toml").exists()
+    assert main(["status", "--home", ""]) == 2
+    assert "usual has no runs" in capsys.readouterr().err

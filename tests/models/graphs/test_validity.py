@@ -1,7 +1,8 @@
 import pytest
 
 from knockon.models.graphs import validity
-from knockon.models.graphs.validity import Match, Reference, fuzzy_matches, judge
+from knockon.models.graphs.validity import Match, Reference, fuzzy_matches
+from knockon.models.graphs.verdicts import unsigned_verdicts
 
 REFERENCE = Reference(
     [
@@ -27,7 +28,8 @@ REFERENCE = Reference(
 )
 def test_verdicts(cause, effect, verdict):
     matches = fuzzy_matches([cause, effect], REFERENCE)
-    assert judge(matches.get(cause, ()), matches.get(effect, ()), REFERENCE) == verdict
+    [judgement] = unsigned_verdicts([(cause, effect)], matches, REFERENCE).values()
+    assert (judgement.reason or judgement.verdict) == verdict
 
 
 def test_the_threshold_is_inclusive_and_batches_change_nothing(monkeypatch):
