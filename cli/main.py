@@ -65,10 +65,8 @@ def _launch(*words: Annotated[str, Parameter(allow_leading_hyphen=True)], home: 
     for name, value in bound.arguments.items():
         if isinstance(value, Path):
             bound.arguments[name] = _usable(value)
-    return (
-        command(*bound.args, **bound.kwargs, **{name: Workspace.at(home and _usable(Path(home))) for name in unparsed})
-        or 0
-    )
+    workspace = {name: Workspace.at(home and _usable(Path(home))) for name in unparsed}
+    return command(*bound.args, **bound.kwargs, **workspace) or 0
 
 
 def _usable(given: Path) -> Path:

@@ -13,6 +13,7 @@ from huggingface_hub import constants
 
 from knockon.adapters.hub import models as hub
 from knockon.adapters.hub.models import HubUnreachable, cached_revision, download, resolve_revision
+from knockon.adapters.lake import user_files
 from knockon.data_contracts.errors import InputError
 
 NAME = "owner/model"
@@ -167,10 +168,9 @@ def test_a_missing_or_empty_folder_is_bad_input(tmp_path):
 
 
 def test_a_folder_is_known_by_its_content_and_hashed_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(hub, "_REMEMBER_FROM_BYTES", 0)
-    monkeypatch.setattr(hub, "_CLOCK_TICK_SECONDS", 0)
-    hashed, file_fingerprint = [], hub.file_fingerprint
-    monkeypatch.setattr(hub, "file_fingerprint", lambda file: hashed.append(file) or file_fingerprint(file))
+    monkeypatch.setattr(user_files, "_CLOCK_TICK_SECONDS", 0)
+    hashed, hash_of = [], user_files.content_fingerprint
+    monkeypatch.setattr(user_files, "content_fingerprint", lambda file: hashed.append(file) or hash_of(file))
     folder = tmp_path / "model"
     folder.mkdir()
     (folder / "model.safetensors").write_text("first")
