@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...data_contracts.errors import InputError, KnockonError
+from ...data_contracts.paths import expanded
 from .atomic import PARTIAL_PREFIX, remove, write_text
+from .damage import set_aside
 from .lake import Lake
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_HOME = "knockon-data"
 # Long enough to outwait `knockon status`, which takes the lock for an instant to see if it is free.
 _LOCK_WAIT_SECONDS = 0.5
@@ -24,7 +26,7 @@ class Workspace:
     @classmethod
     def at(cls, home: str | Path | None = None) -> "Workspace":
         """Opens, without creating, the workspace at `home`, `KNOCKON_HOME` or the default."""
-        workspace = cls(Path(home or os.environ.get("KNOCKON_HOME") or DEFAULT_HOME).expanduser().resolve())
+        workspace = cls(expanded(home or os.environ.get("KNOCKON_HOME") or DEFAULT_HOME).resolve())
         workspace._check_format()
         return workspace
 
@@ -53,9 +55,9 @@ class Workspace:
         return self.root / "knockon.duckdb"
 
     @property
-    def own_database(self) -> Path:
-        """Knockon's copy of the database, which no notebook locks or writes to."""
-        return self.root / "warehouse" / "knockon.duckdb"
+    def seal(self) -> Path:
+        """Says which database agrees with the records."""
+        return self.root / "seal.json"
 
     @property
     def _marker(self) -> Path:
@@ -75,9 +77,8 @@ class Workspace:
                 f"{self.root}: another run is using this workspace. Wait for it to end, or give another --home."
             ) from None
         try:
-            if not self._marker.exists():
-                write_text(self._marker, json.dumps({"format": FORMAT}))
             self._sweep()
+            self._upgrade()
             yield
         finally:
             lock.release()
@@ -95,20 +96,33 @@ class Workspace:
 
     def _sweep(self) -> None:
         """Removes what killed runs left half-written."""
-        for folder in ("", "runs/", "runs/*/", "warehouse/", "reports/", "lake/*/", "lake/memos/*/"):
+        for folder in ("", "runs/", "runs/*/", "reports/", "lake/", "lake/*/", "lake/memos/*/"):
             for partial in self.root.glob(f"{folder}{PARTIAL_PREFIX}*"):
                 remove(partial)
+
+    def _upgrade(self) -> None:
+        """Format 1's records and results are read as they are, so no kill can leave them half converted."""
+        if (found := self._format()) == FORMAT:
+            return
+        if found == 1:
+            remove(self.root / "warehouse")  # its second copy of the database
+        else:
+            set_aside(self._marker, "it names no format")
+        write_text(self._marker, json.dumps({"format": FORMAT}))
+
+    def _format(self) -> int | None:
+        try:
+            return int(json.loads(self._marker.read_bytes())["format"])
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
 
     def _check_format(self) -> None:
         if self.root.exists() and not self.root.is_dir():
             raise InputError(f"{self.root} is a file. A workspace is a folder; give another --home.")
-        if not self._marker.exists():
-            return
-        try:
-            found = int(json.loads(self._marker.read_bytes())["format"])
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{self._marker} names no format. Is this folder a Knockon workspace?") from None
-        if found > FORMAT:
+        found = self._format()
+        if found is None and self._marker.exists() and not any(self.runs.glob("run-*/record.json")):
+            raise InputError(f"{self._marker} names no format. Is this folder a Knockon workspace?")
+        if found and found > FORMAT:
             raise InputError(
                 f"{self.root} is in format {found}, and this Knockon reads up to {FORMAT}. Upgrade Knockon."
             )

@@ -1,16 +1,21 @@
 """Read-only queries against a workspace's database."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
 
 from ...data_contracts.errors import InputError
 from ..lake.workspace import Workspace
+from ..sql_text import literal
+from .seal import is_sealed
 
 _ROWS_PER_FETCH = 10_000
+_ATTACH = "ATTACH {} AS knockon (READ_ONLY); USE knockon"
 
 
 @dataclass(frozen=True)
@@ -24,12 +29,26 @@ class Answer:
 
 @contextmanager
 def reading(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
-    database = next((path for path in (workspace.own_database, workspace.database) if path.exists()), None)
-    if database is None:
-        raise InputError(f"{workspace.root} has no results yet. Run `knockon run`, or give another --home.")
-    with duckdb.connect(database, read_only=True) as connection:
+    """The published results, whatever a notebook has done to the file. Nothing in the workspace is written."""
+    with ExitStack() as stack:
+        # A connection to the file itself would share an open one's view of a database that has been replaced.
+        connection = stack.enter_context(duckdb.connect())
         connection.execute("SET enable_progress_bar = false")
+        if not (is_sealed(workspace) and _attach(connection, workspace.database)):
+            from .refresh import build_elsewhere  # with Polars, which `knockon sql` seldom needs
+
+            private = Path(stack.enter_context(TemporaryDirectory())) / workspace.database.name
+            build_elsewhere(workspace, private)
+            connection.execute(_ATTACH.format(literal(private)))
         yield connection
+
+
+def _attach(connection: duckdb.DuckDBPyConnection, database: Path) -> bool:
+    try:
+        connection.execute(_ATTACH.format(literal(database)))
+    except duckdb.Error:
+        return False  # a notebook has opened it for writing
+    return True
 
 
 def ask(
@@ -49,8 +68,10 @@ def streaming(workspace: Workspace, query: str) -> Iterator[tuple[list[str], Ite
     """The columns and rows of a user's own query, however many there are."""
     with reading(workspace) as connection:
         try:
-            if not connection.extract_statements(query):
+            if not (statements := connection.extract_statements(query)):
                 raise InputError('The query is empty. `knockon sql "SHOW TABLES"` lists the tables.')
+            if any(statement.type.name in ("INSERT", "UPDATE", "DELETE") for statement in statements):
+                raise InputError("The database is read-only. Only a run changes its tables.")
             result = connection.execute(query)
             pages = iter(lambda: result.fetchmany(_ROWS_PER_FETCH), [])
             yield [column[0] for column in result.description], (row for page in pages for row in page)

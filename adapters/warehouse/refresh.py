@@ -2,135 +2,116 @@
 
 import json
 import shutil
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import duckdb
 import polars as pl
 
-from ...data_contracts.errors import KnockonError
-from ...data_contracts.tables.catalog import INPUT_TABLES, TABLES
+from ...data_contracts.errors import InputError, KnockonError
+from ...data_contracts.tables.catalog import INPUT_TABLES
 from ...data_contracts.tables.runs import QUALITY_CHECKS, RUNS
 from ..lake.atomic import remove, replacing
+from ..lake.damage import set_aside
 from ..lake.fingerprint import fingerprint
-from ..lake.records import RunRecord, recording
+from ..lake.records import RunRecord, mend_records, read_records, recording
 from ..lake.workspace import Workspace
 from ..sql_text import literal
+from .loading import load_runs
 from .schema import schema_statements
-from .statements import select_parts
+from .seal import Seal, write_ahead_log
+from .statements import sql_files
 
 # Clients as old as DuckDB 1.0 can open the file.
-_STORAGE_VERSION = "v1.0.0"
+# A run writes each table's last row group again, and leaves a hole of its size, so they are small.
+_OPTIONS = "STORAGE_VERSION 'v1.0.0', ROW_GROUP_SIZE 16384"
 # DuckDB spills to disk beyond this.
 _MEMORY_LIMIT = "1GB"
-_PARTS_PER_INSERT = 50
 
 
 def commit(workspace: Workspace, records: Sequence[RunRecord]) -> None:
     """Ends the last run. Its record lands after the database, so it never claims what a query would not find."""
-    with recording(workspace, records[-1]):
-        refresh_database(workspace, records)
+    _swap_in(workspace, records, recording(workspace, records[-1]), records[-1].results_run_id)
 
 
 def refresh_database(workspace: Workspace, records: Sequence[RunRecord]) -> None:
-    statements = schema_statements()
-    with replacing(workspace.own_database) as partial:
-        extend = _can_extend(workspace.own_database, fingerprint(statements), records)
-        if extend:
-            shutil.copyfile(workspace.own_database, partial)
-        try:
-            _update(partial, [] if extend else statements, workspace.root, records)
-        except duckdb.Error as error:
-            raise KnockonError(
-                f"{workspace.database} could not be rebuilt, and is as it was: {error}\n"
-                "Mend the cause, such as a full disk, and run again."
-            ) from None
-        finally:
-            remove(_write_ahead_log(partial))
+    _swap_in(workspace, records, nullcontext(), None)
 
-    with replacing(workspace.database) as partial:
-        shutil.copyfile(workspace.own_database, partial)
+
+def _swap_in(
+    workspace: Workspace, records: Sequence[RunRecord], beside: AbstractContextManager[None], needed_run: str | None
+) -> None:
+    # All three are written before any is renamed. The seal comes last: until then, Knockon goes by the records.
+    with replacing(workspace.seal) as seal, beside, replacing(workspace.database) as partial:
+        damaged = _build(workspace, records, partial)
+        for part, why in damaged.items():
+            set_aside(workspace.root / part, f"it {why}")
+        needed = (part for record in records if damaged and record.run_id == needed_run for part in record.parts)
+        if lost := next((p.path for p in needed if p.path in damaged and p.table != QUALITY_CHECKS.name), None):
+            raise KnockonError(f"{workspace.root / lost} {damaged[lost]}. Run again: the next run computes it anew.")
+        mend_records(workspace, records)
         partial.chmod(0o444)
+        Seal.of(partial, fingerprint(schema_statements())).write(seal)
         # A client that wrote to the old file may have left a log, which would be replayed into the new one.
-        remove(_write_ahead_log(workspace.database))
+        remove(write_ahead_log(workspace.database))
 
 
-def _write_ahead_log(database: Path) -> Path:
-    return database.with_name(f"{database.name}.wal")
+def build_elsewhere(workspace: Workspace, target: Path) -> None:
+    """For a reader who cannot use the workspace's own database."""
+    records = read_records(workspace)
+    if records and records[-1].status == "running":
+        records.pop()
+    if not records:
+        raise InputError(f"{workspace.root} has no results yet. Run `knockon run`, or give another --home.")
+    _build(workspace, records, target)
 
 
-def _can_extend(database: Path, version: str, records: Sequence[RunRecord]) -> bool:
-    """Whether the last database has today's schema and holds nothing that has since been pruned."""
+def _build(workspace: Workspace, records: Sequence[RunRecord], target: Path) -> dict[str, str]:
+    """Extends a copy of the last database where it can. Returns what is wrong with each file that it left out."""
+    statements = schema_statements()
     try:
-        with duckdb.connect(database, read_only=True) as connection:
-            if connection.sql("FROM store.schema_version").fetchall() != [(version,)]:
-                return False
-            return _loaded(connection) <= {(r.run_id, part.id) for r in records for part in r.parts}
-    except duckdb.Error:
-        return False  # absent or damaged: the lake is the record
+        if _copy_if_usable(workspace, fingerprint(statements), records, target):
+            statements = []
+        with _opened(target) as connection:
+            connection.execute("\n;\n".join(["BEGIN", *statements]))
+            damaged = load_runs(connection, workspace.root, records)
+            _list_runs(connection, records)
+            connection.execute("DELETE FROM store.shown_bundles")
+            connection.execute(f"INSERT INTO store.shown_bundles {sql_files('store')['shown_bundles']}", [INPUT_TABLES])
+            connection.execute("COMMIT; CHECKPOINT knockon")
+    except duckdb.Error as error:
+        raise KnockonError(
+            f"{workspace.database} could not be rebuilt, and is as it was: {error}\n"
+            "Mend the cause, such as a full disk, and run again."
+        ) from None
+    finally:
+        remove(write_ahead_log(target))
+    return damaged
 
 
-def _loaded(connection: duckdb.DuckDBPyConnection) -> set[tuple[str, str]]:
-    return set(connection.sql("SELECT run_id, part_id FROM store.run_parts").fetchall())
-
-
-def _update(database: Path, schema: list[str], root: Path, records: Sequence[RunRecord]) -> None:
+@contextmanager
+def _opened(database: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     config = {"memory_limit": _MEMORY_LIMIT, "temp_directory": f"{database}.spill"}
     with duckdb.connect(config=config) as connection:  # pyright: ignore[reportArgumentType]
         connection.execute("SET enable_progress_bar = false")
-        connection.execute(f"ATTACH {literal(str(database))} AS knockon (STORAGE_VERSION '{_STORAGE_VERSION}')")
-        connection.execute("USE knockon")
-        connection.begin()
-        if schema:
-            connection.execute("\n;\n".join(schema))
-            connection.execute("INSERT INTO store.schema_version VALUES (?)", [fingerprint(schema)])
-        _store_new_parts(connection, root, records)
-        _show_latest_results(connection, records)
-        _list_runs(connection, records)
-        connection.commit()
-        connection.execute("CHECKPOINT knockon")
+        connection.execute(f"ATTACH {literal(database)} AS knockon ({_OPTIONS}); USE knockon")
+        yield connection
 
 
-def _store_new_parts(connection: duckdb.DuckDBPyConnection, root: Path, records: Sequence[RunRecord]) -> None:
-    loaded = _loaded(connection)
-    stored = {part_id for _, part_id in loaded}
-    new = [(r, part) for r in records for part in r.parts if (r.run_id, part.id) not in loaded]
-    unstored = {part.id: part for _, part in new if part.id not in stored}
-    for table in TABLES.values():
-        parts = (part for part in unstored.values() if part.table == table.name)
-        while some := list(islice(parts, _PARTS_PER_INSERT)):
-            connection.execute(f"INSERT INTO store.{table.name} {select_parts(table, some, root, True)}")
-    if new:
-        rows = [(r.experiment, r.run_id, part.table, part.id) for r, part in new]
-        connection.from_arrow(pl.DataFrame(rows, orient="row")).insert_into("store.run_parts")
-
-
-def _show_latest_results(connection: duckdb.DuckDBPyConnection, records: Sequence[RunRecord]) -> None:
-    shown = set(connection.sql("FROM store.shown_runs").fetchall())
-    wanted = {(name, run_id) for name in TABLES for run_id in _runs_to_show(name, records)}
-    for name in TABLES:
-        if gone := [run_id for table, run_id in shown - wanted if table == name]:
-            connection.execute(f"DELETE FROM main.{name} WHERE run_id IN ({', '.join(map(literal, gone))})")
-        if come := [run_id for table, run_id in wanted - shown if table == name]:
-            connection.execute(
-                f"INSERT INTO main.{name} FROM history.{name} WHERE run_id IN ({', '.join(map(literal, come))})"
-            )
-    connection.execute("DELETE FROM store.shown_runs")
-    if wanted:
-        connection.from_arrow(pl.DataFrame(list(wanted), orient="row")).insert_into("store.shown_runs")
-
-
-def _runs_to_show(table: str, records: Sequence[RunRecord]) -> set[str]:
-    if table == QUALITY_CHECKS.name:
-        return {record.run_id for record in records if record.parts}
-    by_experiment: dict[str, str] = {}
-    for record in records:
-        if record.results_run_id:
-            by_experiment[record.experiment] = record.results_run_id
-        elif table in INPUT_TABLES and any(part.table == table for part in record.parts):
-            by_experiment[record.experiment] = record.run_id
-    return set(by_experiment.values())
+def _copy_if_usable(workspace: Workspace, schema: str, records: Sequence[RunRecord], target: Path) -> bool:
+    """Whether the last database is as it was left, has today's schema and holds nothing since pruned."""
+    seal = Seal.read(workspace)
+    if seal is None or seal.schema != schema or not workspace.database.exists():
+        return False
+    shutil.copyfile(workspace.database, target)
+    if seal.fits(target):
+        with _opened(target) as connection:
+            held = {run_id for (run_id,) in connection.sql("SELECT DISTINCT run_id FROM store.run_parts").fetchall()}
+        if held <= {record.run_id for record in records if not record.pruned}:
+            return True
+    remove(target)
+    return False
 
 
 def _list_runs(connection: duckdb.DuckDBPyConnection, records: Sequence[RunRecord]) -> None:

@@ -1,7 +1,7 @@
 """The database's schema, derived from the contracts.
 
-`store` holds each published file's rows once, `history` shows them under every run that used them, and `main`
-has real tables with each experiment's last results.
+`store` holds the rows: a run has parts, a part has bundles of rows, and a part that replaces another shares the rows
+that both have. The views of `history` show them under every run that had them, and `main` under the latest.
 """
 
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ from ..sql_text import literal
 from .statements import column_definitions, column_names, sql_files
 
 _RUN_COLUMNS = {"experiment": "The experiment's name.", "run_id": "The run; see runs."}
+_BUNDLES_OF = {"main": "shown_bundles", "history": "run_bundles"}
 
 
 def schema_statements() -> list[str]:
@@ -23,23 +24,27 @@ def schema_statements() -> list[str]:
 def _statements() -> Iterator[str]:
     yield "CREATE SCHEMA store"
     yield "CREATE SCHEMA history"
-    yield "CREATE TABLE store.schema_version (fingerprint VARCHAR)"
-    yield "CREATE TABLE store.run_parts (experiment VARCHAR, run_id VARCHAR, table_name VARCHAR, part_id VARCHAR)"
-    yield "CREATE TABLE store.shown_runs (table_name VARCHAR, run_id VARCHAR)"
+    yield "CREATE TABLE store.whole_runs (run_id VARCHAR)"
+    yield "CREATE TABLE store.run_parts (experiment VARCHAR, run_id VARCHAR, table_name VARCHAR, part_id BIGINT)"
+    yield "CREATE TABLE store.bundles (part_id BIGINT, bundle_id BIGINT)"
+    yield "CREATE SEQUENCE store.pieces"
+    yield "CREATE VIEW store.run_bundles AS FROM store.run_parts JOIN store.bundles USING (part_id)"
+    yield "CREATE TABLE store.shown_bundles AS FROM store.run_bundles"
 
-    for table in (RUNS, *TABLES.values()):
-        yield f"CREATE TABLE main.{table.name} (experiment VARCHAR, run_id VARCHAR, {column_definitions(table)})"
-        yield from _comments("TABLE", "main", table)
+    yield f"CREATE TABLE main.runs (experiment VARCHAR, run_id VARCHAR, {column_definitions(RUNS)})"
+    yield from _comments("TABLE", "main", RUNS)
     yield "CREATE VIEW history.runs AS FROM main.runs"
     yield from _comments("VIEW", "history", RUNS)
     for table in TABLES.values():
-        yield f"CREATE TABLE store.{table.name} (part_id VARCHAR, {column_definitions(table)})"
-        yield (
-            f"CREATE VIEW history.{table.name} AS SELECT experiment, run_id, {column_names(table)} "
-            f"FROM (SELECT experiment, run_id, part_id FROM store.run_parts WHERE table_name = '{table.name}') "
-            f"JOIN store.{table.name} USING (part_id)"
-        )
-        yield from _comments("VIEW", "history", table)
+        yield f"CREATE TABLE store.{table.name} (bundle_id BIGINT, {column_definitions(table)})"
+        for schema, bundles in _BUNDLES_OF.items():
+            yield (
+                f"CREATE VIEW {schema}.{table.name} AS SELECT experiment, run_id, {column_names(table)} "
+                f"FROM store.{table.name} JOIN "
+                f"(SELECT experiment, run_id, bundle_id FROM store.{bundles} WHERE table_name = '{table.name}') "
+                "USING (bundle_id)"
+            )
+            yield from _comments("VIEW", schema, table)
 
     # A view's plain table names resolve in its own schema, so one query serves both.
     queries = sql_files("views")

@@ -37,18 +37,17 @@ def select_parts(table: Table, parts: Sequence[Part], root: Path, with_part_id: 
         # With hive partitioning, a folder named "a=b" would become a column.
         source = f"read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
         rows += f" UNION ALL BY NAME SELECT file_index::BIGINT AS file_index, * FROM {source}"
-    values = [f"{_by_file([part.id for part in parts])} AS part_id"] if with_part_id else []
+    values = [f"{_by_file([part.id for part in parts], 'BIGINT')} AS part_id"] if with_part_id else []
     for column in table.columns:
         choices = [f'"{column.name}"::{column.sql_type}']
         if any(column.name in part.labels for part in parts):
-            choices.insert(0, f"{_by_file([part.labels.get(column.name) for part in parts])}::{column.sql_type}")
+            choices.insert(0, _by_file([part.labels.get(column.name) for part in parts], column.sql_type))
         if column.formerly is not None:
             choices.append(str(column.formerly))
         values.append(f'coalesce({", ".join(choices)}) AS "{column.name}"')
     return f"SELECT {', '.join(values)} FROM ({rows})"
 
 
-def _by_file(values: Sequence[str | None]) -> str:
-    return (
-        f"([{', '.join('NULL' if value is None else literal(value) for value in values)}]::VARCHAR[])[file_index + 1]"
-    )
+def _by_file(values: Sequence[object], sql_type: str) -> str:
+    listed = ", ".join("NULL" if value is None else literal(value) for value in values)
+    return f"([{listed}]::{sql_type}[])[file_index + 1]"

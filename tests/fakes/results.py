@@ -4,6 +4,8 @@ import duckdb
 
 from knockon.adapters.lake.workspace import Workspace
 from knockon.adapters.warehouse.schema import schema_statements
+from knockon.adapters.warehouse.seal import Seal
+from knockon.data_contracts.tables.catalog import TABLES
 
 RUN = {"experiment": "study", "run_id": "run-1"}
 # In two experiments, the same work has the same ids: a join that forgets the experiment doubles its rows.
@@ -21,17 +23,25 @@ def workspace_with(home, tables, runs=(RUN,)):
     workspace.root.mkdir(parents=True, exist_ok=True)
     with duckdb.connect(workspace.database) as database:
         database.begin()
-        database.execute("\n;\n".join(schema_statements()))
-        for name, given in ({"runs": [{"settings": "{}"}]} | tables).items():
-            for row in given:
-                for run in runs:
-                    _insert(database, f"main.{name}", run | row)
-                if name != "runs":
-                    _insert(database, f"store.{name}", {"part_id": name} | row)
+        create_schema(database, runs)
+        for row in tables.get("runs", [{"settings": "{}"}]):
             for run in runs:
-                _insert(database, "store.run_parts", run | {"table_name": name, "part_id": name})
+                _insert(database, "main.runs", run | row)
+        for name in tables.keys() - {"runs"}:
+            for row in tables[name]:
+                _insert(database, f"store.{name}", {"bundle_id": 0} | row)
         database.commit()
+    Seal.of(workspace.database, "made by a test").write(workspace.seal)
     return workspace
+
+
+def create_schema(database, runs=(RUN,)):
+    """Rows put in `store.TABLE` with the `bundle_id` 0 then show under each run, in `main` and `history`."""
+    database.execute("\n;\n".join(schema_statements()))
+    for run in runs:
+        query = "INSERT INTO store.run_parts SELECT $experiment, $run_id, unnest($tables), 0"
+        database.execute(query, run | {"tables": list(TABLES)})
+    database.execute("INSERT INTO store.bundles VALUES (0, 0); INSERT INTO store.shown_bundles FROM store.run_bundles")
 
 
 def _insert(database, table, row):
