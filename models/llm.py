@@ -31,7 +31,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Reply:
-    """The answer as it came: `text` is empty where the content was null, and may hold think tags."""
+    """The answer as it came: `text` is empty where the content was null, and may hold reasoning."""
 
     text: str
     finish_reason: str = "stop"  # "length" where the token limit cut it off

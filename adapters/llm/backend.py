@@ -19,6 +19,10 @@ class Completion:
     completion_tokens: int | None
     served_model: str | None
     bans_applied: bool
+    # The rest is a server's.
+    seconds: float | None = None  # of the attempt that succeeded, without the wait for a slot
+    adjustments: str | None = None
+    why_no_bans: str | None = None
 
 
 class Backend(Protocol):

@@ -7,7 +7,7 @@ FOLDER/withdrawn/MODEL_KEY-RANDOM.parquet, which names replies that are kept but
 
 import threading
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -15,10 +15,14 @@ from typing import NamedTuple
 
 import polars as pl
 
+from ...data_contracts.tables.graphs import LLM_CALLS
 from ...models.llm import Reply
 from ..lake.atomic import PARTIAL_PREFIX, remove, replacing
+from ..lake.damage import set_aside
+from ..lake.workspace import Workspace
+from ..progress import report_warning
 from .backend import PASSING_FAULTS
-from .journal import Call, Journal, read_calls
+from .journal import Call, Journal, call_id, read_calls
 
 SCHEMA = pl.Schema(
     {
@@ -45,6 +49,7 @@ _PART_BYTES = 64_000_000  # of journal in one Parquet file, which bounds the mem
 
 # A request that was asked again has several replies, so one is named by its time too. No clock is compared.
 _WHICH = ["call_id", "made_at"]
+_SPENDING = ["made_in_run_id", "prompt_tokens", "completion_tokens"]
 _ANY_MODEL = "[!.]*"
 
 
@@ -63,10 +68,21 @@ class CallStore:
     def withdrawals(self, model_key: str | None = None) -> list[Path]:
         return sorted((self.folder / "withdrawn").glob(f"{model_key or _ANY_MODEL}-*.parquet"))
 
-    def scan(self, model_key: str | None = None) -> pl.LazyFrame:
+    def scan(self, model_key: str | None = None, columns: Sequence[str] = tuple(SCHEMA)) -> pl.LazyFrame:
         """The compacted calls that count as answers, one row for each `call_id`."""
-        calls = _scan(self.files(model_key)).filter(~pl.col("finish_reason").is_in(PASSING_FAULTS))
-        return calls.join(_scan(self.withdrawals(model_key)), on=_WHICH, how="anti", maintain_order="left")
+        calls = self._compacted(model_key, [*_WHICH, "finish_reason", *columns])
+        answers = calls.filter(~pl.col("finish_reason").is_in(PASSING_FAULTS))
+        return answers.join(self._withdrawn(model_key), on=_WHICH, how="anti", maintain_order="left").select(columns)
+
+    def withdrawn(self, model_key: str) -> set[tuple[str, int]]:
+        return set(self._withdrawn(model_key).with_columns(pl.col("made_at").dt.epoch("us")).collect().rows())
+
+    def served_models(self, model_key: str) -> set[str]:
+        """The models that the answers name, found without reading the answers."""
+        withdrawn = self.withdrawn(model_key)
+        names = {call.served_model for call in self._journalled(model_key) if _is_answer(call, withdrawn)}
+        names.update(self.scan(model_key, ["served_model"]).unique().collect().to_series())
+        return {name for name in names if name}
 
     def new_journal(self, model_key: str) -> Journal:
         return Journal(self.folder / "journals", model_key)
@@ -80,13 +96,8 @@ class CallStore:
     def withdraw(self, model_key: str, call_ids: Iterable[str]) -> None:
         """Has these requests asked again. Others may be writing the model's journals, but not compacting them."""
         wanted = set(call_ids)
-        journalled = [
-            (call.call_id, call.made_at)
-            for path in self.journals(model_key)
-            for call, _, _ in read_calls(path)
-            if call.call_id in wanted
-        ]
-        compacted = self.scan(model_key).filter(pl.col("call_id").is_in(wanted)).select(_WHICH).collect()
+        journalled = [(call.call_id, call.made_at) for call in self._journalled(model_key) if call.call_id in wanted]
+        compacted = self.scan(model_key, _WHICH).filter(pl.col("call_id").is_in(wanted)).collect()
         withdrawn = pl.concat([compacted, pl.DataFrame(journalled, compacted.schema, orient="row")])
         _add_file(self.folder / "withdrawn", model_key, withdrawn)
         self.replies(model_key)  # for the connections that are open in this process
@@ -98,10 +109,12 @@ class CallStore:
         """
         for leftover in self.folder.glob(f"**/{PARTIAL_PREFIX}*-{model_key or '*'}-*"):
             remove(leftover)
-        for key in {path.name.rpartition("-")[0] for path in self.journals(model_key)}:
-            journals, withdrawn = self.journals(key), _withdrawn(self, key)
-            answered = set(self.scan(key).select("call_id").collect()["call_id"])
-            compacted = _scan(self.files(key)).select(_WHICH).collect()
+        # To read every reply of every model would slow a run that has nothing to do.
+        self._set_damage_aside(model_key, tuple(SCHEMA) if model_key else _SPENDING)
+        for key in set(map(_model_key_of, self.journals(model_key))):
+            journals, withdrawn = self.journals(key), self.withdrawn(key)
+            answered = set(self.scan(key).select("call_id").collect().to_series())
+            compacted = self._compacted(key, _WHICH).select(_WHICH).collect()
             for calls in _worth_keeping(journals, answered, withdrawn):
                 batch = pl.DataFrame([vars(call) for call in calls], SCHEMA)
                 _add_file(self.folder, key, batch.join(compacted, on=_WHICH, how="anti", maintain_order="left"))
@@ -116,6 +129,7 @@ class CallStore:
 
     def keep_only(self, call_ids: Iterable[str]) -> int:
         """Deletes every other call, and says how many. Only while nothing writes."""
+        self._set_damage_aside(None, tuple(SCHEMA))
         self.compact()
         ids = call_ids if isinstance(call_ids, pl.Series) else list(call_ids)
         wanted = pl.LazyFrame({"call_id": ids}, schema={"call_id": pl.String})
@@ -123,6 +137,69 @@ class CallStore:
         for path in self.withdrawals():
             _keep_rows(path, wanted)
         return deleted
+
+    def _journalled(self, model_key: str) -> Iterator[Call]:
+        return (call for path in self.journals(model_key) for call, _, _ in read_calls(path))
+
+    def _withdrawn(self, model_key: str | None) -> pl.LazyFrame:
+        return _scan(_sound(self.withdrawals(model_key), _WHICH)).select(_WHICH)
+
+    def _compacted(self, model_key: str | None, columns: Sequence[str]) -> pl.LazyFrame:
+        """Writes nothing, since `plan` reads too."""
+        files = self.files(model_key)
+        sound = _sound(files, columns)
+        lost = set(map(_model_key_of, set(files) - set(sound)))
+        return pl.concat([_scan(sound), *(self._published(key, _scan(sound)).lazy() for key in lost)])
+
+    def _published(self, model_key: str, sound: pl.LazyFrame) -> pl.DataFrame:
+        """Those of a model's calls that are not among the `sound`, and of which the lake has a copy."""
+        columns = [name for name in SCHEMA if name != "model_key"]
+        copies = Workspace(self.folder.parent).lake.root.rglob(f"{LLM_CALLS.name}*.parquet")
+        found = [pl.DataFrame(schema=SCHEMA)]
+        for path in (path for path in copies if not _damage(path, columns)):
+            calls = _scan([path]).join(sound, on="call_id", how="anti").collect()
+            own = [key == call_id(model_key, request) for key, request in calls.select("call_id", "request").rows()]
+            calls = calls.filter(pl.Series(own, dtype=pl.Boolean)).with_columns(model_key=pl.lit(model_key))
+            found.append(calls.select(SCHEMA.names()).cast(SCHEMA))
+        return pl.concat(found).sort("made_at").unique("call_id", keep="last", maintain_order=True)
+
+    def _set_damage_aside(self, model_key: str | None, columns: Sequence[str]) -> None:
+        for path in self.withdrawals(model_key):
+            if cause := _damage(path, _WHICH):
+                set_aside(path, cause)
+        for path in self.files(model_key):
+            if cause := _damage(path, columns):
+                key = _model_key_of(path)
+                sound = [other for other in self.files(key) if not _damage(other, columns)]
+                _add_file(self.folder, key, self._published(key, _scan(sound)))
+                set_aside(path, cause)
+
+
+def _model_key_of(path: Path) -> str:
+    return path.name.rpartition("-")[0]
+
+
+def _sound(files: list[Path], columns: Sequence[str]) -> list[Path]:
+    causes = {path: _damage(path, columns) for path in files}
+    for path in filter(causes.get, files):
+        report_warning(f"{path} is damaged ({causes[path]}). Its replies are recovered, or else asked for again.")
+    return [path for path in files if not causes[path]]
+
+
+def _damage(path: Path, columns: Sequence[str]) -> str | None:
+    """Why these columns of a file cannot be read. A process tries once for each version of the file."""
+    status = path.stat()
+    return _damage_of_version(path, frozenset(columns), status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=2**16)
+def _damage_of_version(path: Path, columns: frozenset[str], *_version: int) -> str | None:
+    path.open("rb").close()  # a file that may not be read is not a damaged one
+    try:
+        _scan([path]).select(columns).collect()
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
+        return str(error).strip().partition("\n")[0] or type(error).__name__
+    return None
 
 
 def _scan(files: list[Path]) -> pl.LazyFrame:
@@ -144,11 +221,6 @@ def _keep_rows(path: Path, wanted: pl.LazyFrame) -> int:
         with replacing(path) as partial:
             kept.write_parquet(partial)
     return rows.height - kept.height
-
-
-def _withdrawn(store: CallStore, model_key: str) -> set[tuple[str, int]]:
-    names = _scan(store.withdrawals(model_key)).select("call_id", pl.col("made_at").dt.epoch("us"))
-    return set(names.collect().rows())
 
 
 def _is_answer(call: Call, withdrawn: set[tuple[str, int]]) -> bool:
@@ -202,7 +274,7 @@ class StoredReplies:
         self._lines: dict[str, _Line] = {}
         self._withdrawn: set[tuple[str, int]] = set()
         self._read_up_to: dict[Path, int] = {}
-        self.served_models: set[str] = set()
+        self.served_models: frozenset[str] = frozenset()  # replaced, never changed: other threads read it
         self.last_reply_at: dict[str, float] = {}  # by run, for the runs not yet compacted
 
     def refresh(self) -> None:
@@ -238,16 +310,16 @@ class StoredReplies:
         self._lines, self._read_up_to, self.last_reply_at = {}, {}, {}
         answer = ["reply", "finish_reason", "bans_applied"]
         calls = self._store.scan(self._model_key).select("call_id", "served_model", *answer).collect()
-        self._withdrawn = _withdrawn(self._store, self._model_key)
+        self._withdrawn = self._store.withdrawn(self._model_key)
         self._compacted = calls.select(answer).rechunk()
         self._rows = {call_id: row for row, call_id in enumerate(calls["call_id"])}
-        self.served_models = set(calls["served_model"].drop_nulls().unique())
+        self.served_models = frozenset(calls["served_model"].drop_nulls().unique())
 
     def _note(self, call: Call, path: Path, offset: int) -> None:
         if _is_answer(call, self._withdrawn):
             _note_if_first(self._lines, call, path, offset)
-        if call.served_model:
-            self.served_models.add(call.served_model)
+            if call.served_model:
+                self.served_models |= {call.served_model}
         run = call.made_in_run_id
         self.last_reply_at[run] = max(call.made_at / 1e6, self.last_reply_at.get(run, 0))
 

@@ -16,7 +16,7 @@ from .budget import Budget
 from .calls import CallStore, reply_of
 from .identity import ModelIdentity
 from .journal import Call, call_id, request_json, storable
-from .served.completion import ServedCompletion
+from .swaps import SwapWatch
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,7 @@ class Connection:
         self._shared = shared
         self._key = access.identity.key
         self._stored = shared.store.replies(self._key)
+        self._watch = SwapWatch(access.spec, self._key, shared.store)
         self._journal = shared.store.new_journal(self._key)
         shared.resources.callback(self._journal.close)
         # A second round of requests stands ready for each freed slot, unless it could overrun the budget.
@@ -129,11 +130,10 @@ class Connection:
         from .served.backend import open_server
 
         last_reply_at = self._stored.last_reply_at.get(self._shared.run_id)
-        return open_server(spec, self._gate, self._access.share, last_reply_at)
+        return open_server(spec, self._gate, self._access.share, last_reply_at, watch=self._watch)
 
     def _keep(self, key: str, request: Request, as_json: str, completion: Completion, seconds: float) -> Reply:
         self._shared.budget.tokens_used += (completion.prompt_tokens or 0) + (completion.completion_tokens or 0)
-        served = completion if isinstance(completion, ServedCompletion) else None
         call = Call(
             call_id=key,
             model_key=self._key,
@@ -148,28 +148,24 @@ class Connection:
             finish_reason=storable(completion.finish_reason),
             prompt_tokens=completion.prompt_tokens,
             completion_tokens=completion.completion_tokens,
-            latency_seconds=served.seconds if served else seconds,
+            latency_seconds=completion.seconds or seconds,
             bans_applied=completion.bans_applied if request.banned else None,
-            adjustments=served.adjustments if served else None,
+            adjustments=completion.adjustments,
         )
-        self._warn_of_surprises(call, served)
+        if self._access.spec.kind == "server":
+            if call.served_model and call.served_model not in self._stored.served_models:
+                self._stored.refresh()  # another task may have had the first reply meanwhile
+            self._watch.check_names(self._stored.served_models, call.served_model)
+        self._warn_of_surprises(call, completion)
         self._stored.add(call, self._journal)
         return reply_of(call)
 
-    def _warn_of_surprises(self, call: Call, served: ServedCompletion | None) -> None:
-        if served is None:
-            return
-        name, before = call.model_name, self._stored.served_models
-        if call.served_model and before and call.served_model not in before:
-            self._warn_once(
-                "served model",
-                f"The server of {name} now answers as {call.served_model}, and its stored replies came from "
-                f"{', '.join(sorted(before))}. If the model has changed, change its `revision`.",
-            )
+    def _warn_of_surprises(self, call: Call, completion: Completion) -> None:
+        name = call.model_name
         if call.bans_applied is False:
             self._warn_once(
                 "bans",
-                f"Token bans cannot be applied to {name}: {served.why_no_bans}. "
+                f"Token bans cannot be applied to {name}: {completion.why_no_bans}. "
                 "Repeats are filtered out after sampling, and the results record that.",
             )
         if call.completion_tokens is None and self._shared.budget.tokens is not None:

@@ -98,6 +98,6 @@ def read_calls(path: Path, start: int = 0) -> Iterator[tuple[Call, int, int]]:
             begin, start = start, start + len(line)
             try:
                 call = Call(**json.loads(line))
-            except ValueError:
+            except (ValueError, TypeError):
                 continue  # a power cut can leave a hole in the middle of a file
             yield call, begin, start

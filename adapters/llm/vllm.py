@@ -19,7 +19,7 @@ from platformdirs import user_cache_path
 from ...data_contracts.errors import KnockonError
 from ...data_contracts.experiment.models import ModelSpec, vllm_flag
 from ..progress import report_warning
-from ..tether import Tethered, free_port
+from ..tether import Tethered
 from .backend import Backend, ModelUnavailable
 from .identity import PARALLELISM_FLAGS, ModelIdentity
 
@@ -96,8 +96,9 @@ def serve_arguments(spec: ModelSpec, identity: ModelIdentity, port: int) -> list
 
 
 class _Server:
-    def __init__(self, spec: ModelSpec, identity: ModelIdentity, devices: Sequence[str], log: IO[bytes]) -> None:
-        port = free_port()
+    def __init__(
+        self, spec: ModelSpec, identity: ModelIdentity, devices: Sequence[str], port: int, log: IO[bytes]
+    ) -> None:
         self.root = f"http://127.0.0.1:{port}"
         # Keeps the machine's other users off this server, and this task off theirs.
         self.key = secrets.token_hex(16)
@@ -179,8 +180,12 @@ async def open_vllm(
             "that it searches with, and no worker has that many. Start one with the Dask resource GPU=N, or give "
             "the model a `url`."
         )
-    with tempfile.TemporaryFile("a+b") as log:
-        server = _Server(spec, identity, devices, log)
+    with tempfile.TemporaryFile("a+b") as log, socket.socket() as reserved:
+        # vLLM takes a while to bind its port, and would share it with another vLLM. Bound here, but never
+        # listened on, the port is given to nobody else.
+        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        reserved.bind(("127.0.0.1", 0))
+        server = _Server(spec, identity, devices, reserved.getsockname()[1], log)
         try:
             await server.start()
             served = spec.model_copy(update={"url": server.root, "name": identity.name})

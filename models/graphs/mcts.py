@@ -135,7 +135,7 @@ class Search:
             spared=self._spared(walk.banned),
         )
         reply = await self._models[walk.model](request)
-        if limit < settings.max_tokens and reply.finish_reason == "length" and not answer_of(reply).strip():
+        if limit < settings.max_tokens and problem_of(reply) == "cut off" and not answer_of(reply).strip():
             # A reasoning model spent the step's few tokens on thinking, so from now on it gets them all.
             self._thinkers.add(walk.model)
             return await self._ask(walk, attempt, thinks=True)

@@ -4,12 +4,11 @@ import re
 from dataclasses import dataclass
 
 from ..llm import Reply
+from ..reasoning import without_reasoning
 from .debris import ARROW, LIST_MARK, event_in, is_talk, runs_of_steps
 from .graph import Pair
 from .wording import event_key, restates
 
-_THINKING = re.compile(r"<(think|thinking|reasoning)>.*?(?:</\1>|\Z)", re.DOTALL | re.IGNORECASE)
-_THINKING_ENDS = re.compile(r"</(?:think|thinking|reasoning)>", re.IGNORECASE)
 _REFUSAL = re.compile(
     r"\bI(?:['’]m| am) (?:sorry|unable|not able)|\bI (?:can['’]?t|cannot|won['’]t|will not|apologi[sz]e)\b"
     r"|\bas an AI\b|\bno (?:\w+ ){0,2}causal (?:link|chain|relation|connection)",
@@ -24,13 +23,13 @@ _MAX_STEP_WORDS = 25
 
 
 def answer_of(reply: Reply) -> str:
-    """The reply without its thinking, of which either tag may be missing, and without code fences."""
-    text = _THINKING_ENDS.split(_THINKING.sub("", reply.text))[-1]
+    """The reply without its reasoning and its code fences."""
+    text = without_reasoning(reply.text, is_cut_off(reply))
     return re.sub(r"```(?:\w+$)?", "", text.replace("\r\n", "\n"), flags=re.MULTILINE)
 
 
 def is_cut_off(reply: Reply) -> bool:
-    return reply.finish_reason in ("length", "content_filter")
+    return reply.finish_reason in ("length", "model_length", "content_filter")
 
 
 def problem_of(reply: Reply) -> str:

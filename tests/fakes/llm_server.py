@@ -67,9 +67,12 @@ class Stats:
 class FakeServer:
     """Every argument is also an attribute, which a test may change while the server runs.
 
-    answer: body -> the reply's text (or None), or a whole `message` as a dict.
+    answer: body -> the reply's text (or None), or a whole `message` as a dict, which may set `finish_reason`.
     fault: body -> a Fault, or None to answer. `faults` is a queue of them, used up first.
     models: the names served; None serves any.
+    served_model, root: the model that replies name, and the weights that /models does.
+    reasoning: a text that the model writes before each answer, marks included. It counts against `max_tokens`.
+    tells_stops: whether a reply says, as vLLM's do, which stop string ended it.
     tokenizer: "vllm", "llama.cpp", or None for no /tokenize.
 
     `requests` holds the body of each chat request, and `probes` those of the client's trial requests.
@@ -85,6 +88,9 @@ class FakeServer:
         slots=4096,
         models=None,
         served_model=None,
+        root=None,
+        reasoning="",
+        tells_stops=True,
         api_key=None,
         tokenizer="vllm",
         honours_bans=True,
@@ -96,6 +102,7 @@ class FakeServer:
         self.latency, self.slots = latency, slots
         self.models, self.served_model, self.api_key = models, served_model, api_key
         self.tokenizer, self.honours_bans, self.max_model_len = tokenizer, honours_bans, max_model_len
+        self.root, self.reasoning, self.tells_stops = root, reasoning, tells_stops
         self.port, self.keeps_requests = port, keeps_requests
         self.healthy = True
         self.requests, self.probes, self.headers = [], [], []
@@ -171,7 +178,8 @@ class FakeServer:
                 text = json.loads(await request.read()).get("prompt" if self.tokenizer == "vllm" else "content")
                 return web.json_response({"tokens": tokenize(text or "")})
             case "GET", "/v1/models":
-                listed = [{"id": name, "max_model_len": self.max_model_len} for name in self.models or ()]
+                shown = {"root": self.root, "max_model_len": self.max_model_len}
+                listed = [{"id": name, **shown} for name in self.models or ()]
                 return web.json_response({"object": "list", "data": listed})
             case "GET", "/health":
                 return web.Response(status=200 if self.healthy else 503)
@@ -221,9 +229,18 @@ class FakeServer:
     def _completion(self, body, answer):
         reply = answer(body if self.honours_bans else {**body, "logit_bias": {}})
         message = dict(reply) if isinstance(reply, dict) else {"content": reply}
-        finish_reason = message.pop("finish_reason", "stop")
+        ending = {"finish_reason": message.pop("finish_reason", "stop"), "stop_reason": None}
+        limit = 4 * body.get("max_tokens", 2**20)
+        if self.reasoning and len(text := self.reasoning + message["content"]) > limit:
+            message["content"], ending["finish_reason"] = text[:limit], "length"
+        elif self.reasoning:
+            message["content"] = text
         for stop in body.get("stop", ()) if isinstance(message.get("content"), str) else ():
-            message["content"] = message["content"].partition(stop)[0]
+            if stop in message["content"]:
+                message["content"] = message["content"].partition(stop)[0]
+                ending = {"finish_reason": "stop", "stop_reason": stop}
+        if not self.tells_stops:
+            del ending["stop_reason"]
         used = {
             "prompt_tokens": _prompt_tokens(body),
             "completion_tokens": len(str(message.get("content"))) // 4 + 1,
@@ -233,7 +250,7 @@ class FakeServer:
             "object": "chat.completion",
             "created": int(time.time()),
             "model": self.served_model or body["model"],
-            "choices": [{"index": 0, "message": {"role": "assistant", **message}, "finish_reason": finish_reason}],
+            "choices": [{"index": 0, "message": {"role": "assistant", **message}, **ending}],
             "usage": {**used, "total_tokens": sum(used.values())},
         }
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cached_property
@@ -21,6 +22,9 @@ from .grammar import Grammars
 from .network import Network
 from .row import Row
 from .sampling import Sampler
+
+# transformers changes torch's defaults for the whole process while it loads a model.
+_loading = threading.Lock()
 
 
 class _Embedded:
@@ -57,6 +61,7 @@ class _Embedded:
             end_tokens=self._end_tokens,
             stop=[stop for stop in (*request.stop, *self._chat.stop) if stop],
             decode=self._chat.text,
+            opening="" if request.json_schema else self._chat.opening(prompt),  # a schema leaves no room to reason
         )
         self._batcher.submit(row)
         ending = await asyncio.wrap_future(row.ending)
@@ -90,7 +95,8 @@ def _load(name: str, revision: str) -> tuple[Chat, Network]:
     disable_progress_bar()
     try:
         folder = download(name, revision)
-        network, chat = Network(folder), Chat(folder)
+        with _loading:
+            network, chat = Network(folder), Chat(folder)
     except KnockonError as error:
         raise ModelUnavailable(str(error)) from error
     except NotImplementedError as error:

@@ -9,7 +9,10 @@ from jinja2 import TemplateError
 from transformers import AutoTokenizer
 
 from ....models.llm import Message
+from ....models.reasoning import is_mark, opening_in
 from ..backend import CallFailed
+
+_MARK_TOKENS = 16
 
 
 class Chat:
@@ -20,6 +23,8 @@ class Chat:
         # A model without a template continues a transcript, and would go on to speak for the user.
         self.stop: tuple[str, ...] = () if self.has_template else ("\nUser:",)
         self._words = lru_cache(maxsize=50_000)(self.tokenizer.encode)
+        specials = {id: token.content for id, token in self.tokenizer.added_tokens_decoder.items() if token.special}
+        self._unsaid = {id for id, content in specials.items() if not is_mark(content)}
 
     def prompt(self, messages: Sequence[Message]) -> list[int]:
         if not self.has_template:
@@ -43,4 +48,10 @@ class Chat:
         return self._words(text, add_special_tokens=False)
 
     def text(self, tokens: Sequence[int]) -> str:
-        return self.tokenizer.decode(tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        """Without special tokens, except those that mark reasoning."""
+        said = [token for token in tokens if token not in self._unsaid]
+        return self.tokenizer.decode(said, clean_up_tokenization_spaces=False)
+
+    def opening(self, prompt: Sequence[int]) -> str:
+        """The mark with which the template has begun the model's reasoning, or nothing."""
+        return opening_in(self.text(prompt[-_MARK_TOKENS:]))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from torch import Tensor
 
+from ....models.reasoning import before_stop
 from ..backend import CallFailed
 from .repetition import LoopWatch
 from .sampling import Sampler
@@ -27,6 +28,7 @@ class Row:
     end_tokens: frozenset[int]
     stop: Sequence[str]
     decode: Callable[[Sequence[int]], str]
+    opening: str = ""  # the part of the reply that the chat template wrote
     path: list[int] = field(default_factory=list)
     # Never marked as running, so that it can be cancelled at any time.
     ending: Future[Ending] = field(default_factory=Future)
@@ -45,11 +47,11 @@ class Row:
         self.tokens.append(token)
         self._reply.append(token)
         if token in self.end_tokens:
-            self._end(self.decode(self._reply[:-1]), "stop")
+            self._end(self.opening + self.decode(self._reply[:-1]), "stop")
         elif (text := self._text_before_stop()) is not None:
             self._end(text, "stop")
         elif len(self._reply) >= self.max_tokens or self._watch.loops_after(token):
-            self._end(self.decode(self._reply), "length")
+            self._end(self.opening + self.decode(self._reply), "length")
 
     def fail(self, error: Exception) -> None:
         with suppress(InvalidStateError):  # cancelled meanwhile
@@ -66,5 +68,4 @@ class Row:
         tail = self.decode(self._reply[-max(len(stop.encode()) for stop in self.stop) - 1 :])
         if not any(stop in tail for stop in self.stop):
             return None
-        text = self.decode(self._reply)
-        return min((text.partition(stop)[0] for stop in self.stop if stop in text), key=len, default=None)
+        return before_stop(self.opening + self.decode(self._reply), self.stop)

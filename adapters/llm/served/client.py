@@ -1,20 +1,22 @@
-"""Single exchanges with a server, through the official client."""
+"""Single exchanges with a server."""
 
 import asyncio
 import json
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
-import httpx2
-import openai
-from openai._models import FinalRequestOptions
+import aiohttp
 
-from .transport import AiohttpClient
-
+MOST_BYTES = 2**25  # of an answer, once unpacked
 _MESSAGE_CHARACTERS = 400
+_CONNECT_SECONDS = 5.0
+_IDLE_SECONDS = 4.0  # uvicorn drops a connection at 5 s
 
 
 @dataclass(frozen=True)
@@ -31,49 +33,43 @@ class Failure:
         return self.message if self.status is None else f"HTTP {self.status}: {self.message}"
 
 
-class _OpenAI(openai.AsyncOpenAI):
-    @property
-    def default_headers(self) -> dict[str, str | openai.Omit]:
-        # The client would add OPENAI_ORG_ID, OPENAI_CUSTOM_HEADERS and the like, whatever the server.
-        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "knockon"}
-
-
 class Client:
     def __init__(self, base_url: str, key: str | None) -> None:
         self.base_url = base_url
         self._key = key
-        self._openai = _OpenAI(
-            base_url=base_url,
-            # Both keys are given, or the client would take them from the environment.
-            api_key=key or "none",
-            admin_api_key="",
-            max_retries=0,
-            timeout=None,
-            http_client=AiohttpClient(base_url),
+        url = urlsplit(base_url)
+        is_direct = url.hostname in ("127.0.0.1", "localhost", "::1") or proxy_bypass(url.netloc)
+        # aiohttp's `trust_env` would find the proxy too, but also send passwords from ~/.netrc.
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS),  # the callers set the limit
+            cookie_jar=aiohttp.DummyCookieJar(),
+            # aiohttp drops the key at a redirect to another host or port.
+            headers={"Accept": "application/json", "User-Agent": "knockon"}
+            | ({"Authorization": f"Bearer {key}"} if key else {}),
+            proxy=None if is_direct else getproxies().get(url.scheme),
+            timeout=aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS),
         )
-        # The client's `post` builds these anew for each request, at four times the cost of a copy.
-        self._options = FinalRequestOptions.construct(method="post", url=base_url)
 
     async def aclose(self) -> None:
-        await self._openai.close()
+        await self._session.close()
 
     async def exchange(self, url: str, body: dict[str, Any] | None, seconds: float) -> bytes | Failure:
         """Posts the body, or gets the address where there is none."""
+        content = bytearray()
         try:
-            async with asyncio.timeout(seconds):
-                if body is None:
-                    response = await self._openai.get(url, cast_to=httpx2.Response)
-                else:
-                    content = json.dumps(body, separators=(",", ":")).encode()
-                    options = self._options.model_copy(update={"url": url, "content": content})
-                    response = await self._openai.request(httpx2.Response, options)
+            async with (
+                asyncio.timeout(seconds),
+                self._session.request("GET" if body is None else "POST", url, json=body) as response,
+            ):
+                async for chunk in response.content.iter_any():
+                    content += chunk
+                    if len(content) > MOST_BYTES:
+                        return Failure(response.status, f"an answer of more than {MOST_BYTES:,} bytes")
+        except aiohttp.ClientError as error:
+            return Failure(None, f"the connection failed ({self.quote(str(error) or type(error).__name__)})")
         except TimeoutError:
             return Failure(None, f"no answer within {seconds:g} s")
-        except openai.APIStatusError as error:
-            return self._refusal(error)
-        except openai.APIConnectionError as error:
-            return Failure(None, f"the connection failed ({self.quote(str(error.__cause__ or error))})")
-        return response.content
+        return bytes(content) if response.status < 300 else self._refusal(response, content.decode(errors="replace"))
 
     def quote(self, text: str) -> str:
         """A server's words, fit for a message: some servers repeat the key that they refuse."""
@@ -81,18 +77,16 @@ class Client:
         printable = "".join(c if c.isprintable() else " " for c in text[: 4 * _MESSAGE_CHARACTERS])
         return " ".join(printable.split())[:_MESSAGE_CHARACTERS]
 
-    def _refusal(self, error: openai.APIStatusError) -> Failure:
-        details = error.body.get("message") if isinstance(error.body, dict) else None
-        return Failure(
-            error.status_code,
-            self.quote(str(details or error.body or error.response.reason_phrase)),
-            str(error.param) if error.param else None,
-            str(error.code) if error.code else None,
-            _retry_after(error.response.headers),
-        )
+    def _refusal(self, response: aiohttp.ClientResponse, text: str) -> Failure:
+        error: dict[str, str] = {}
+        with suppress(ValueError, RecursionError, AttributeError):
+            body = json.loads(text)
+            error = {name: str(value) for name, value in body.get("error", body).items() if value}
+        message = self.quote(error.get("message") or text or str(response.reason))
+        return Failure(response.status, message, error.get("param"), error.get("code"), _retry_after(response.headers))
 
 
-def _retry_after(headers: httpx2.Headers) -> float | None:
+def _retry_after(headers: Mapping[str, str]) -> float | None:
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):

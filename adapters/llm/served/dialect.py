@@ -11,14 +11,18 @@ from ...progress import report_warning
 from .client import Failure
 
 _UNSUPPORTED = re.compile(
-    r"unsupported|(not|n't) (\w+ )?(support|allow|permit|accept|enable)|unknown|unrecogni[sz]ed|unexpected",
+    r"unsupported|(not|n't) (\w+ )?(support|allow|permit|accept|enable)|unknown|unrecogni[sz]ed|unexpected"
+    r"|deprecated",
     re.IGNORECASE,
 )
+# Only these let the limit be left out: the context, or the model's own limit, is then the lower one.
 _TOO_LONG = re.compile(
-    r"context[ _](length|size|window)|max_model_len|too (large|long)|"
-    r"at most \d+|less than or equal|output limit",
+    r"context[ _](length|size|window|limit)|max_model_len"
+    r"|max_(\w+_)?tokens\b.{0,60}(too large|at most \d|less than or equal|must be <=|maximum allowed)",
     re.IGNORECASE,
 )
+_LIMIT_REACHED = re.compile(r"output limit was reached", re.IGNORECASE)
+_NOT_BOTH = re.compile(r"cannot both|not (\w+ ){0,3}both|only one", re.IGNORECASE)
 _SYSTEM_ROLE = re.compile(r"\b(system|developer)\b|roles must alternate", re.IGNORECASE)
 _LIMITS = ("max_tokens", "max_completion_tokens")
 _BAN = -100
@@ -35,6 +39,10 @@ class Dialect:
     @property
     def takes_bans(self) -> bool:
         return "logit_bias" not in self._omitted
+
+    def withhold_stop(self) -> None:
+        """A server would apply the stop strings to the model's reasoning too."""
+        self._omitted.add("stop")
 
     def body(self, request: Request, banned_ids: Sequence[int], *, limited: bool = True) -> dict[str, Any]:
         """Without a limit, a server lets the reply fill what the prompt leaves of the context."""
@@ -76,19 +84,27 @@ class Dialect:
             changes.append("system prompt folded")
         return ", ".join(changes) or None
 
-    def refused_extra(self, failure: Failure) -> str | None:
-        """The field of the user's `extra` that the server does not take."""
-        return _blamed(failure, list(self._spec.extra))
+    def remedy(self, failure: Failure, body: dict[str, Any]) -> tuple[str, str] | None:
+        """A refused field that only the user may give up, and how."""
+        if field := _blamed(failure, list(self._spec.extra)):
+            return field, "Correct or remove it in `extra`."
+        if "max_completion_tokens" in body and _blamed(failure, list(_LIMITS)) and _UNSUPPORTED.search(failure.message):
+            return "max_tokens", 'To let its replies run to any length, add "max_tokens" to `omit`.'
+        return None
 
     def learn(self, failure: Failure, body: dict[str, Any]) -> bool:
         """Adapts to a refusal of this body, and says whether the next one will differ."""
         field = _blamed(failure, [name for name in (*OPTIONAL_FIELDS, *_LIMITS) if name in body])
+        if _NOT_BOTH.search(failure.message) and all(n in failure.message for n in ("temperature", "top_p")):
+            field = "temperature" if "top_p" in self._spec.extra else "top_p"
         if field in self._spec.extra:
             return False
-        if field == "max_tokens" and "max_completion_tokens" in failure.message:
-            self._limit_name = "max_completion_tokens"  # the same limit by another name, so no warning
+        if field in _LIMITS:
+            # The limit caps the cost, so it is never given up: it is only tried by its other name.
+            if not (_UNSUPPORTED.search(failure.message) or "max_completion_tokens" in failure.message):
+                return False
+            self._limit_name = "max_completion_tokens"
         elif field:
-            field = "max_tokens" if field in _LIMITS else field
             if field not in self._omitted and field != "logit_bias":
                 self._warn(failure, f"`{field}` is left out", f'add "{field}" to `omit`')
             self._omitted.add(field)
@@ -109,6 +125,11 @@ class Dialect:
 
 def is_too_long(failure: Failure) -> bool:
     return bool(_TOO_LONG.search(f"{failure.code} {failure.message}"))
+
+
+def reached_limit(failure: Failure) -> bool:
+    """OpenAI's way to say that a model used all of its tokens on reasoning."""
+    return bool(_LIMIT_REACHED.search(failure.message))
 
 
 def _blamed(failure: Failure, fields: list[str]) -> str | None:

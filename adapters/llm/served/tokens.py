@@ -5,12 +5,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel, NonNegativeInt
+from pydantic import NonNegativeInt
 
 from ....data_contracts.experiment.models import ModelSpec
 from ..backend import CallFailed, ModelUnavailable
 from ..bans import Tokenize
-from .link import Link, Refused
+from .responses import Response
+from .sender import Refused, Sender
 
 _WORD = re.compile(r"\s*\S+|\s+")
 _PARALLEL_LOOKUPS = 16
@@ -21,11 +22,11 @@ class NoTokenizer(Exception):
     """Says why, as a clause."""
 
 
-class _Tokens(BaseModel):
+class _Tokens(Response):
     tokens: list[NonNegativeInt]
 
 
-async def find_tokenizer(spec: ModelSpec, link: Link) -> Tokenize:
+async def find_tokenizer(spec: ModelSpec, sender: Sender) -> Tokenize:
     if spec.tokenizer:
         try:
             return _in_process(await asyncio.to_thread(_load, spec.tokenizer))
@@ -36,7 +37,7 @@ async def find_tokenizer(spec: ModelSpec, link: Link) -> Tokenize:
             ) from error
     # vLLM's form first: llama.cpp answers it with an empty list, and wants `content`.
     for form in ({"model": spec.name, "add_special_tokens": False}, {"add_special": False}):
-        server = _ServerTokenizer(link, form, "prompt" if "model" in form else "content")
+        server = _ServerTokenizer(sender, form, "prompt" if "model" in form else "content")
         try:
             if await server.tokenize("rain"):
                 return _remembering(server.tokenize)
@@ -50,9 +51,9 @@ async def find_tokenizer(spec: ModelSpec, link: Link) -> Tokenize:
 class _ServerTokenizer:
     """Asks word by word. Tokens do not span words, and events are mostly new while their words are not."""
 
-    def __init__(self, link: Link, form: Mapping[str, object], text_field: str) -> None:
-        self._link = link
-        self._url = f"{link.client.base_url.removesuffix('/v1')}/tokenize"
+    def __init__(self, sender: Sender, form: Mapping[str, object], text_field: str) -> None:
+        self._sender = sender
+        self._url = f"{sender.client.base_url.removesuffix('/v1')}/tokenize"
         self._form = form
         self._text_field = text_field
         self._known: dict[str, list[int]] = {}
@@ -70,7 +71,7 @@ class _ServerTokenizer:
             if word not in self._known:
                 async with self._lookups:
                     body = {**self._form, self._text_field: word}
-                    answer, _ = await self._link.post(self._url, body, _Tokens, generates=False)
+                    answer, _ = await self._sender.post(self._url, body, _Tokens, generates=False)
                 if len(self._known) >= _MOST_REMEMBERED:
                     self._known.clear()
                 self._known[word] = answer.tokens

@@ -25,7 +25,7 @@ def warned():
 
 @pytest.fixture
 def impatient(monkeypatch):
-    from knockon.adapters.llm.served import link
+    from knockon.adapters.llm.served import sender
 
-    monkeypatch.setattr(link, "FIRST_BACKOFF_SECONDS", 0.002)
-    monkeypatch.setattr(link, "FIRST_CONTACT_SECONDS", 0.1)
+    monkeypatch.setattr(sender, "FIRST_BACKOFF_SECONDS", 0.002)
+    monkeypatch.setattr(sender, "FIRST_CONTACT_SECONDS", 0.1)

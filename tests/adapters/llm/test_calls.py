@@ -14,8 +14,10 @@ from knockon.adapters.llm.journal import Call, call_id, request_json
 from knockon.models.llm import Message, Request
 
 
-def call(name, reply="mud", made_at=1, model="model"):
-    return Call(name, model, "tiny", None, None, "run", made_at, "{}", reply, None, "stop", 1, 2, 0.5, None, None)
+def call(name, reply="mud", made_at=1, model="model", served_model=None):
+    return Call(
+        name, model, "tiny", None, served_model, "run", made_at, "{}", reply, None, "stop", 1, 2, 0.5, None, None
+    )
 
 
 def write(store, *made):

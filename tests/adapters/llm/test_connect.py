@@ -105,15 +105,6 @@ def test_an_unavailable_model_fails_at_once_and_keeps_its_stored_replies(server,
     assert len(server.requests) <= 2
 
 
-def test_a_server_that_answers_as_another_model_is_flagged_once(server, store, warned):
-    ask(served(server.url), store, [question()])
-    store.compact()
-    server.served_model = "tiny-2027"
-    ask(served(server.url), store, questions(3))
-    [warning] = warned
-    assert "now answers as tiny-2027" in warning
-
-
 def test_a_sent_request_is_stored_though_its_caller_is_cancelled(server, store):
     server.latency = 0.2
 

@@ -22,7 +22,7 @@ from knockon.adapters.llm.identity import CAPACITY_FLAGS, ModelIdentity, identif
 from knockon.adapters.llm.served.backend import MOST_BANS, PROBE
 from knockon.adapters.llm.served.client import Client
 from knockon.adapters.llm.served.dialect import Dialect, is_too_long
-from knockon.adapters.llm.served.link import Link
+from knockon.adapters.llm.served.sender import Sender
 from knockon.adapters.llm.served.tokens import find_tokenizer
 from knockon.adapters.llm.vllm import find_vllm, serve_arguments
 from knockon.adapters.tether import Tethered, free_port
@@ -122,10 +122,10 @@ def test_vllm_front_end_accepts_the_requests(vllm, folder, tmp_path):
 
     async def check(spec):
         async with aclosing(Client(spec.base_url, "test-key")) as client:
-            link = Link(client, spec, asyncio.Semaphore())
-            [listed] = json.loads(await link.listing())["data"]
-            assert (listed["id"], listed["max_model_len"]) == (MODEL, 2048)
-            dialect, tokenize = Dialect(spec, 2048), await find_tokenizer(spec, link)
+            sender = Sender(client, spec, asyncio.Semaphore())
+            [listed] = (await sender.wait_until_up()).data
+            assert (listed.id, listed.max_model_len) == (MODEL, 2048)
+            dialect, tokenize = Dialect(spec, 2048), await find_tokenizer(spec, sender)
             text = " Loss of CO2-rich ice, at 1.5 °C"
             assert await tokenize(text) == own_ids.encode(text, add_special_tokens=False).ids
 

@@ -7,17 +7,22 @@ from email.utils import formatdate
 
 import pytest
 
-from knockon.adapters.llm.backend import CallFailed, ModelUnavailable
+from knockon.adapters.llm.backend import CallFailed, CallRefused, ModelUnavailable
 from knockon.adapters.llm.connect import connect
+from knockon.adapters.llm.served import client
 from knockon.models.llm import Reply
 from tests.fakes.access import ask, question, questions, served
-from tests.fakes.llm_server import DROP, MALFORMED, STALL, Fault, reject_as_a_hosted_reasoning_model
+from tests.fakes.llm_server import DROP, MALFORMED, STALL, FakeServer, Fault, reject_as_a_hosted_reasoning_model
 
 pytestmark = pytest.mark.usefixtures("impatient")
 
 
 def all_answered(replies):
     return [reply for reply in replies if not isinstance(reply, Reply)] == []
+
+
+def broken_off(**choice):
+    return Fault(200, raw=json.dumps({"choices": [{"message": {"content": "rural pov"}, **choice}]}).encode())
 
 
 def test_the_body_holds_the_request(server, store):
@@ -76,6 +81,9 @@ def test_every_shape_of_message_is_read(server, store, message, text):
         Fault(408),
         Fault(200, raw=b'{"choices": []}'),
         Fault(200, raw=b"[" * 100_000),
+        Fault(402, "Your requests in flight have reserved the credit.", headers={"Retry-After": "0"}),
+        *(broken_off(finish_reason=reason) for reason in ("abort", "error", "insufficient_system_resource")),
+        broken_off(finish_reason="stop", error={"code": 502, "message": "the provider hung up"}),
         MALFORMED,
         DROP,
         STALL,
@@ -261,3 +269,105 @@ def test_a_server_that_answers_to_any_name_is_flagged(server, store, warned, mon
     assert all_answered(ask(served(server.url, name="huge"), store, questions(2)))
     [warning] = warned
     assert "answers for huge, but lists tiny" in warning
+
+
+def test_a_reply_that_fills_the_context_is_cut_off(server, store):
+    server.answer = lambda _: {"content": "rural pov", "finish_reason": "model_length"}
+    assert ask(served(server.url), store, [question()])[0].finish_reason == "length"
+
+
+@pytest.mark.parametrize(
+    ("cap", "said"),
+    [
+        (Fault(403, "Key limit exceeded (total limit)."), "no credit"),
+        (Fault(400, "You have reached your specified API usage limits."), "no credit"),
+        (Fault(400, "Your credit balance is too low to access the API."), "no credit"),
+        (Fault(402), "no credit"),
+        (Fault(400, "Votre compte est suspendu."), "even a trivial request"),
+        (Fault(403, "Forbidden"), "refuses access"),
+    ],
+)
+@pytest.mark.parametrize("left", [1, 35])
+def test_a_refusal_of_the_account_is_no_refusal_of_a_request(server, store, cap, said, left):
+    server.fault = lambda _: cap if len(server.requests) > 15 else None
+    replies = ask(served(server.url, max_concurrency=1), store, questions(15 + left))
+    assert all_answered(replies[:15])
+    assert all(isinstance(reply, ModelUnavailable) and said in str(reply) for reply in replies[15:])
+    server.fault = None
+    assert all_answered(ask(served(server.url), store, questions(15 + left)))
+
+
+def test_a_first_request_that_is_moderated_stops_no_others(server, store):
+    server.faults.append(Fault(403, "Your input was flagged."))
+    refusal, *replies = ask(served(server.url, max_concurrency=1), store, questions(4))
+    assert isinstance(refusal, CallRefused)
+    assert all_answered(replies)
+
+
+def test_a_refusal_that_cannot_be_confirmed_is_not_for_good(server, store):
+    server.faults.append(Fault(400, "no"))
+    server.fault = lambda _: Fault(500)
+    assert type(ask(served(server.url, retries=0), store, [question()])[0]) is CallFailed
+
+
+def test_a_limit_spent_on_hidden_reasoning_is_a_cut_off(server, store):
+    message = "Could not finish the message because max_tokens or model output limit was reached."
+    server.faults.append(Fault(400, message))
+    [reply] = ask(served(server.url), store, [question(max_tokens=48)])
+    assert (reply.text, reply.finish_reason) == ("", "length")
+    assert [body["max_tokens"] for body in server.requests] == [48]
+    assert store.spent_by("run") == (1, 48)
+
+
+@pytest.mark.parametrize(
+    ("fault", "outcome"),
+    [
+        (Fault(413, "Request too large for your tokens per minute."), CallRefused),
+        (Fault(400, "Integer below minimum value.", "max_tokens"), CallRefused),
+        (Fault(400, "max_tokens and max_completion_tokens are not supported."), ModelUnavailable),
+    ],
+)
+def test_no_refusal_lifts_the_limit(server, store, fault, outcome):
+    server.fault = lambda body: fault if 9 in (body.get("max_tokens"), body.get("max_completion_tokens")) else None
+    [failure] = ask(served(server.url), store, [question(max_tokens=9)])
+    assert isinstance(failure, outcome)
+    assert all(body.keys() & {"max_tokens", "max_completion_tokens"} for body in server.requests)
+
+
+def test_a_limit_above_the_models_own_is_left_to_the_model(server, store):
+    fault = Fault(400, "max_tokens is too large: 4096. This model supports at most 2048 tokens.", "max_tokens")
+    server.fault = lambda body: fault if "max_tokens" in body else None
+    assert all_answered(ask(served(server.url), store, [question()]))
+
+
+def test_top_p_gives_way_where_only_one_may_be_set(server, store, warned):
+    fault = Fault(400, "`temperature` and `top_p` cannot both be specified for this model. Please use only one.")
+    server.fault = lambda body: fault if body.keys() >= {"temperature", "top_p"} else None
+    assert all_answered(ask(served(server.url), store, questions(10)))
+    assert server.requests[-1]["temperature"] == 0.6
+    assert len(warned) == 1
+    store.compact()
+    assert set(store.scan().collect()["adjustments"]) == {"no top_p"}
+
+
+def test_the_key_does_not_follow_a_redirect_to_another_server(server, store, monkeypatch):
+    monkeypatch.setenv("TINY_KEY", "right-key")
+    with FakeServer() as other:
+        server.faults.append(Fault(307, headers={"Location": f"{other.url}/chat/completions"}))
+        assert all_answered(ask(served(server.url, api_key_env="TINY_KEY"), store, [question()]))
+    assert "right-key" in str(server.headers)
+    assert [headers.get("Authorization") for headers in other.headers] == [None]
+
+
+def test_an_answer_is_bounded_once_unpacked(server, store, monkeypatch):
+    monkeypatch.setattr(client, "MOST_BYTES", 10_000)
+    server.faults.append(Fault(200, raw=gzip.compress(b" " * 10**6), headers={"Content-Encoding": "gzip"}))
+    [failure] = ask(served(server.url, retries=0), store, [question()])
+    assert "more than 10,000 bytes" in str(failure)
+
+
+def test_the_environments_proxy_is_used(server, store, monkeypatch):
+    monkeypatch.setenv("http_proxy", server.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "elsewhere.invalid")
+    assert all_answered(ask(served("http://models.invalid/v1"), store, [question()]))
+    assert server.headers[-1]["Host"] == "models.invalid"

@@ -1,3 +1,6 @@
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from knockon.adapters.llm import vllm
@@ -41,6 +44,25 @@ def test_it_is_started_once_on_its_devices_and_only_when_needed(starts, store):
         f"serve owner/tiny --served-model-name owner/tiny --host 127.0.0.1 --port {port} "
         f"--revision {COMMIT} --tensor-parallel-size 2 --max-model-len 4096"
     )
+
+
+def test_two_threads_serve_two_models_at_once(starts, store):
+    models = [access(("0", "1"), gpus=2), access(("2", "3"), gpus=2, name="owner/other")]
+    with ThreadPoolExecutor() as threads:
+        replies = list(threads.map(lambda model: ask(model, store, questions(5)), models))
+    assert all(isinstance(reply, Reply) for each in replies for reply in each)
+    assert sorted(start["CUDA_VISIBLE_DEVICES"] for start in starts()) == ["0,1", "2,3"]
+
+
+def test_its_port_is_held_while_it_starts(starts, store, monkeypatch):
+    def serve_arguments(spec, identity, port):
+        with socket.socket() as other, pytest.raises(OSError, match="in use"):
+            other.bind(("127.0.0.1", port))
+        return original(spec, identity, port)
+
+    original = vllm.serve_arguments
+    monkeypatch.setattr(vllm, "serve_arguments", serve_arguments)
+    assert isinstance(ask(access(), store, questions(1))[0], Reply)
 
 
 def test_a_folder_has_no_revision_and_the_users_parallelism_stands(tmp_path):

@@ -1,18 +1,18 @@
 """Gets a request through to a server: its slots, its rate limit, its passing faults and its outages."""
 
 import asyncio
-import json
 import random
+import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from typing import Any, TypeVar
 
-from pydantic import BaseModel
-
 from ....data_contracts.experiment.models import ModelSpec
 from ..backend import CallFailed, CallRefused, ModelUnavailable
+from ..swaps import SwapWatch
 from .client import Client, Failure
+from .responses import Listing, Response
 
 FIRST_BACKOFF_SECONDS = 0.5
 FIRST_CONTACT_SECONDS = 2.0  # for a server that has not answered in this run
@@ -24,8 +24,13 @@ _LISTING_SECONDS = 10.0
 # A request can be what brings a server down, or be too large for its rate limit.
 _MOST_OUTAGES, _MOST_TURNED_AWAY = 3, 50
 _GONE = (None, 502, 503, 504)
+_NO_CREDIT = re.compile(
+    r"credit balance|(insufficient|out of|not enough|no) (credit|balance|funds)|budget (has been |limit )?exceeded"
+    r"|\b(key|usage|spend|spending|billing|credit|monthly)[ _](hard[ _])?(limit|cap)",
+    re.IGNORECASE,
+)
 
-Answer = TypeVar("Answer", bound=BaseModel)
+Answer = TypeVar("Answer", bound=Response)
 Revive = Callable[[], Awaitable[bool]]  # starts the server again if it has died, and says whether it had
 
 
@@ -37,7 +42,7 @@ class Refused(CallRefused):
         self.failure = failure
 
 
-class Link:
+class Sender:
     def __init__(
         self,
         client: Client,
@@ -46,6 +51,7 @@ class Link:
         share: float = 1.0,
         last_reply_at: float | None = None,
         revive: Revive | None = None,
+        watch: SwapWatch | None = None,
     ) -> None:
         """`last_reply_at` is when another task of this run last heard from the server."""
         self.client = client
@@ -53,6 +59,7 @@ class Link:
         self._spec = spec
         self._gate = gate
         self._revive = revive
+        self._watch = watch
         self._last_reply_at = last_reply_at
         self._interval = 60 / (spec.requests_per_minute * share) if spec.requests_per_minute else 0.0
         self._next_send = 0.0
@@ -62,11 +69,6 @@ class Link:
         self._outages = 0
         self._given_up = asyncio.Event()
         self._reason = ""
-
-    async def listing(self) -> bytes | None:
-        """The body of /models, once the server is up; None where it has no such route or keeps it closed."""
-        found = await self._wait_until_up()
-        return found if isinstance(found, bytes) else None
 
     def give_up(self, reason: str) -> ModelUnavailable:
         """Ends every waiting request too."""
@@ -83,6 +85,8 @@ class Link:
             successes_before, outages_before = self.successes, self._outages
             outcome, seconds = await self._attempt(url, body, shape, generates)
             if not isinstance(outcome, Failure):
+                if self._checking.locked():  # the server may have come back with another model
+                    await self._check_on_server()
                 self.successes += generates
                 return outcome, seconds
             self._raise_if_lasting(outcome)
@@ -91,7 +95,7 @@ class Link:
             if self._outages > outages_before and outages < _MOST_OUTAGES:
                 outages += 1
                 continue
-            busy = outcome.status == 429
+            busy = _is_busy(outcome)
             if failures < self._spec.retries or busy:
                 await self._back_off(outcome, failures + turned_away)
             # A server that answers others, or says when to come back, is only busy.
@@ -117,12 +121,10 @@ class Link:
             if outcome.retry_after and outcome.retry_after <= _LONGEST_RETRY_AFTER_SECONDS:
                 self._next_send = max(self._next_send, now + outcome.retry_after)
             return outcome, now - started
-        try:
-            # Stray bytes and half surrogate pairs, which a cut-off token leaves, are not worth a retry.
-            return shape.model_validate(json.loads(outcome.decode(errors="replace"))), now - started
-        except (ValueError, RecursionError):
-            quoted = self.client.quote(outcome.decode(errors="replace"))
-            return Failure(200, f"a malformed answer, {quoted!r}"), now - started
+        answer = shape.read(outcome)
+        if answer is None:
+            return Failure(200, f"a malformed answer, {self.client.quote(outcome.decode(errors='replace'))!r}"), 0
+        return Failure(200, self.client.quote(answer.fault)) if answer.fault else answer, now - started
 
     async def _wait_for_turn(self) -> None:
         async with self._turn:
@@ -132,11 +134,16 @@ class Link:
 
     def _raise_if_lasting(self, failure: Failure) -> None:
         where = f"The server of {self._spec.name} at {self.client.base_url}"
-        if failure.status == 402 or failure.code == "insufficient_quota":
-            raise self.give_up(f"{where} says that the account has no credit ({failure}). Top it up.")
+        is_refusal = 300 <= (failure.status or 0) < 500 and failure.status != 408 and not _is_busy(failure)
+        if failure.code == "insufficient_quota" or (
+            is_refusal and (failure.status == 402 or _NO_CREDIT.search(failure.message))
+        ):
+            raise self.give_up(
+                f"{where} says that the account has no credit ({failure}). Top it up or raise its limit, and run again."
+            )
         if (failure.retry_after or 0) > _LONGEST_RETRY_AFTER_SECONDS:
             raise self.give_up(f"{where} asks for a pause of {failure.retry_after:.0f} s. Run again then.")
-        if failure.status and 300 <= failure.status < 500 and failure.status not in (408, 429):
+        if is_refusal:
             raise Refused(failure)
 
     async def _back_off(self, failure: Failure, earlier_attempts: int) -> None:
@@ -155,9 +162,10 @@ class Link:
         failed_at = time.monotonic()
         async with self._checking:
             if self._seen_up_at < failed_at:
-                await self._wait_until_up()
+                await self.wait_until_up()
 
-    async def _wait_until_up(self) -> bytes | Failure:
+    async def wait_until_up(self) -> Listing:
+        """Gives the server's models: none where it has no such route or keeps it closed."""
         deadline = time.monotonic() + self._patience()
         while True:
             if self._given_up.is_set():
@@ -167,8 +175,10 @@ class Link:
                 deadline = time.monotonic() + self._patience()
             found = await self.client.exchange(f"{self.client.base_url}/models", None, _LISTING_SECONDS)
             if isinstance(found, bytes) or found.status not in _GONE:
+                listing = Listing.read(found) or Listing(data=[])
+                self._check_listing(listing)
                 self._seen_up_at = time.monotonic()
-                return found
+                return listing
             self._outages += 1
             if time.monotonic() >= deadline:
                 raise self.give_up(
@@ -177,8 +187,20 @@ class Link:
                 )
             await self._sleep(_POLL_SECONDS)
 
+    def _check_listing(self, listing: Listing) -> None:
+        try:
+            if self._watch:
+                self._watch.check_listing(listing)
+        except ModelUnavailable as swapped:
+            raise self.give_up(str(swapped)) from None
+
     def _patience(self) -> float:
         outage = min(self._spec.timeout_seconds, OUTAGE_SECONDS)
         if self.successes:
             return max(FIRST_CONTACT_SECONDS, outage)
         return max(FIRST_CONTACT_SECONDS, (self._last_reply_at or 0) + outage - time.time())
+
+
+def _is_busy(failure: Failure) -> bool:
+    """OpenRouter sets credit aside for the requests in flight, and says when some will be free again."""
+    return failure.status == 429 or (failure.status == 402 and failure.retry_after is not None)
