@@ -17,8 +17,8 @@ import torch
 from numpy.lib.format import open_memmap
 
 from knockon.data_contracts.experiment.classifiers import Settings
+from knockon.models.catalog import build_model
 from knockon.models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments, candidates
-from knockon.models.classifiers.model import build_model
 from knockon.models.classifiers.training import Descent, Split
 
 WIDTH, DAYS, WORDS, TOWNS = 768, 5, 200, 300

@@ -91,6 +91,13 @@ CLASSIFIER_SCORES = Table(
         _share("macro_f1", "Mean of the two classes' F1."),
         _share("undirected_f1", "F1 over unordered pairs, which are linked if either direction is."),
         _share("auc", "Area under the ROC curve; null where the pairs are all of one class.", nullable=True),
+        Column(
+            "repeats_left_out",
+            "integer",
+            "Test tweets left out of these scores, because they repeat a tweet that trained or validated the model.",
+            nullable=True,
+            minimum=0,
+        ),
     ),
 )
 

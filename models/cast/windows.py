@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ...data_contracts.experiment.classifiers import Settings
-from ..classifiers.corpus import Corpus, pairs_within, spread
+from ..classifiers.corpus import Corpus, pairs_within, spread, window_numbers
 from .edges import semantic_edges, spatial_edges, temporal_edges
 from .features import event_vectors, spatial_features, temporal_features, tweet_spatial_features
 
@@ -72,11 +72,6 @@ def window_graphs(corpus: Corpus, settings: Settings, centre: torch.Tensor, amon
             "time": _both_ways(event_times, len(events) + len(place_features)),
         }
         yield WindowGraph(corpus, events, context[tweets], place_features, time_features, edges)
-
-
-def window_numbers(posted_at: np.ndarray, hours: float) -> np.ndarray:
-    """Windows count from 1970 and not from the first tweet, so new tweets move no other. The undated share one."""
-    return posted_at.astype(np.int64) // round(hours * 3600)
 
 
 def _windows(corpus: Corpus, hours: float, among: np.ndarray) -> Iterator[np.ndarray]:

@@ -14,7 +14,7 @@ from ...data_contracts.errors import InputError
 from .corpus import Corpus, pair_codes
 from .examples import Example
 from .metrics import Calibration
-from .model import PairModel, build_model
+from .model import PairModel
 from .saved import WEIGHTS_FILE, SavedClassifier
 
 
@@ -33,9 +33,9 @@ class Classifier:
         save_file({name: value.contiguous() for name, value in self.model.learned().items()}, folder / WEIGHTS_FILE)
 
     @classmethod
-    def load(cls, folder: Path, encoder: Path | None, device: torch.device) -> Self:
+    def load(cls, folder: Path, model: PairModel[Any], device: torch.device) -> Self:
+        """`model` is an untrained one of the same settings."""
         saved = SavedClassifier.read(folder)
-        model = build_model(saved.settings, encoder)
         try:
             model.restore(load_file(folder / WEIGHTS_FILE))
         except (SafetensorError, ValueError, RuntimeError) as error:

@@ -93,6 +93,11 @@ class Labelled:
         return pairs, are_links(pairs, self.links)
 
 
+def window_numbers(posted_at: np.ndarray, hours: float) -> np.ndarray:
+    """Windows count from 1970 and not from the first tweet, so new tweets move no other. The undated share one."""
+    return posted_at.astype(np.int64) // round(hours * 3600)
+
+
 def candidates(corpus: Corpus, among: np.ndarray) -> np.ndarray:
     """The ordered pairs of events [2, pairs] in the tweets marked in `among`, by cause and then by effect."""
     events = np.flatnonzero(among[corpus.event_tweets])

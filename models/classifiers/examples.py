@@ -22,7 +22,7 @@ class Example(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class TextExample:
-    """A tweet, with all of its candidates or just one."""
+    """A tweet, with its candidates."""
 
     corpus: Corpus
     tweet: int
@@ -48,13 +48,6 @@ def tweet_examples(corpus: Corpus, among: np.ndarray) -> Iterator[TextExample]:
     for tweet in np.flatnonzero(among & (np.diff(first) > 1)).tolist():
         events = np.arange(first[tweet], first[tweet + 1])
         yield TextExample(corpus, tweet, events, pairs_within(np.zeros_like(events)))
-
-
-def pair_examples(corpus: Corpus, among: np.ndarray) -> Iterator[TextExample]:
-    """One for each candidate, whose `events` are its cause and its effect."""
-    for example in tweet_examples(corpus, among):
-        for events in example.pairs.T:
-            yield TextExample(corpus, example.tweet, events, np.array([[0], [1]]))
 
 
 T = TypeVar("T")

@@ -3,9 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 RESAMPLES = 2000
 CALIBRATION_BINS = 10
@@ -42,23 +45,23 @@ class Judged:
         }
 
     @cached_property
-    def _confusion(self) -> sparse.csr_array:
+    def _confusion(self) -> "csr_array":
         return _count_by_tweet(2 * self.labels + self.verdicts, 4, self.tweets)
 
     @cached_property
-    def _undirected_confusion(self) -> sparse.csr_array:
+    def _undirected_confusion(self) -> "csr_array":
         _, first = np.unique(self.unordered, return_index=True)
         labels, verdicts = (np.bincount(self.unordered, linked) > 0 for linked in (self.labels, self.verdicts))
         return _count_by_tweet(2 * labels + verdicts, 4, self.tweets[first])
 
     @cached_property
-    def _ranks(self) -> tuple[sparse.csr_array, sparse.csr_array, sparse.csr_array]:
+    def _ranks(self) -> "tuple[csr_array, csr_array, csr_array]":
         """For each distinct probability of a link, rising: the links at it, other pairs at it, those just below."""
         levels = np.unique(self.probabilities[self.labels])
         below = np.searchsorted(levels, self.probabilities, side="right")
         at = np.isin(self.probabilities, levels)
 
-        def count(rows: np.ndarray, among: np.ndarray) -> sparse.csr_array:
+        def count(rows: np.ndarray, among: np.ndarray) -> "csr_array":
             return _count_by_tweet(rows, len(levels) + 1, self.tweets, among)
 
         return count(below - 1, self.labels), count(below - 1, at & ~self.labels), count(below, ~self.labels)
@@ -167,10 +170,12 @@ def _weights(tweets: int, resamples: int) -> Iterator[np.ndarray]:
 
 def _count_by_tweet(
     rows: np.ndarray, height: int, tweets: np.ndarray, among: np.ndarray | slice = slice(None)
-) -> sparse.csr_array:
+) -> "csr_array":
     """[height, tweets]: how many of each tweet's pairs fall in each row."""
     places = rows[among], tweets[among]
-    return sparse.csr_array((np.ones(len(places[0])), places), shape=(height, tweets.max() + 1))
+    from scipy.sparse import csr_array
+
+    return csr_array((np.ones(len(places[0])), places), shape=(height, tweets.max() + 1))
 
 
 def _f1(tp: np.ndarray, fp: np.ndarray, fn: np.ndarray) -> np.ndarray:

@@ -1,36 +1,20 @@
 """The interface of every classifier of event pairs."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from importlib import import_module
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
 
-from ...data_contracts.experiment.classifiers import ModelName, Settings
+from ...data_contracts.experiment.classifiers import Settings
 from .corpus import Corpus, Labelled
 from .examples import Example, TextExample, like_length_batches, tweet_examples
 from .tokens import visible_length
 
 E = TypeVar("E", bound=Example)
-
-_CLASSES: dict[ModelName, str] = {
-    "cast": "cast.model.Cast",
-    "no_graph": "cast.model.NoGraph",
-    "cast_tuned": "tuned.model.CastTuned",
-    "word_prior": "baselines.word_prior.WordPrior",
-    "anm": "baselines.anm.AdditiveNoise",
-    "random_forest": "baselines.random_forest.RandomForest",
-    "svm": "baselines.svm.SupportVectors",
-    "bilstm": "baselines.bilstm.BiLstm",
-    "bert": "baselines.bert.Bert",
-    "deci": "baselines.deci.Deci",
-    "ppat": "baselines.ppat.Ppat",
-    "daprompt": "baselines.daprompt.DaPrompt",
-}
 
 
 class Learner(nn.Module):
@@ -114,11 +98,6 @@ class TextModel(PairModel[TextExample]):
         listed = list(examples)
         size = self.settings.batch_size if self.training else self._SCORING_BATCH
         return like_length_batches(listed, [visible_length(e.text) for e in listed], size, self.training)
-
-
-def build_model(settings: Settings, encoder: Path | None) -> PairModel[Any]:
-    module, name = _CLASSES[settings.model].rsplit(".", 1)
-    return getattr(import_module(f"..{module}", __package__), name)(settings, encoder)
 
 
 def focal_loss(

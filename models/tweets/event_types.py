@@ -2,13 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 
 import simplemma
 from rapidfuzz import fuzz, process
 
-from .triggers import storm_names
 from .type_names import TYPE_NAMES
 
 # Loose about "hurricane", which hashtags often misspell.
@@ -39,9 +38,10 @@ _SHORTEST_PART = 5
 class EventTyper:
     """Knows one corpus's storms, so that "Hurricane", "Harvey" and "#HurricaneHarvey" are one type."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._storms = _own_storms(texts)
-        self._titles = self._storm_titles(texts)
+    def __init__(self, texts: Sequence[str], storms: Collection[str], titles: Mapping[str, str]) -> None:
+        """`texts` may be a part of the corpus. `storms` are its `storm_names`, and `titles` its `commonest_titles`."""
+        self._storms = _own_storms(texts, storms)
+        self._titles = self._storm_titles(texts, titles)
         named = Counter(storm for text in texts for storm in self._storms_in(text))
         (main, most), (_, second) = [*named.most_common(2), (None, 0), (None, 0)][:2]
         self._main = main if most >= max(_MAIN_STORM_SHARE * len(texts), _MAIN_STORM_LEAD * second) else None
@@ -88,34 +88,46 @@ class EventTyper:
         lowered = text.casefold()
         return [storm for storm in self._storms if storm in lowered and _names(storm).search(lowered)]
 
-    def _storm_titles(self, texts: Sequence[str]) -> dict[str, str]:
-        """The corpus's storms and those that it only recalls, each under its commonest title."""
-        found = Counter(
-            ((name or tagged).lower(), _CAMEL_HUMP.sub(" ", title or tag).title())
-            for text in texts
-            for title, name, tag, tagged in _TITLED.findall(text)
-        )
+    def _storm_titles(self, texts: Sequence[str], titles: Mapping[str, str]) -> dict[str, str]:
+        """The corpus's storms, and those that the texts only recall."""
         uses = Counter(word for text in texts for word in _WORD.findall(text.casefold()))
-        titles = {storm: f"Storm {storm.title()}" for storm in self._storms}
-        for (name, title), count in sorted(found.items(), key=lambda item: (item[1], item[0])):
-            if name in self._storms or (count >= _TITLED_SHARE * uses[name] and self._is_another_storm(name)):
-                titles[name] = f"{title} {name.title()}"
-        return titles
+        recalled = [
+            name
+            for (name, _), count in titled_storms(texts).items()
+            if count >= _TITLED_SHARE * uses[name] and self._is_another_storm(name)
+        ]
+        return {name: f"{titles.get(name, 'Storm')} {name.title()}" for name in (*self._storms, *recalled)}
 
     def _is_another_storm(self, name: str) -> bool:
-        if name in TYPE_NAMES or _type_within(name) or _misspelling_of(name, self._storms):
-            return False
-        if any(storm in name for storm in self._storms):
-            return False
-        is_word = simplemma.is_known(name, "en") and not simplemma.lemmatize(name, "en").istitle()
-        return not is_word or name in _ORDINARY_NAMES
+        is_own = _misspelling_of(name, self._storms) or any(storm in name for storm in self._storms)
+        return not is_own and may_name_a_storm(name)
 
 
-def _own_storms(texts: Sequence[str]) -> list[str]:
-    """The storms that many texts name, less the popular misspellings of their names."""
+def titled_storms(texts: Sequence[str]) -> Counter[tuple[str, str]]:
+    """How often each name has each title: ("harvey", "Tropical Storm")."""
+    return Counter(
+        ((name or tagged).lower(), _CAMEL_HUMP.sub(" ", title or tag).title())
+        for text in texts
+        for title, name, tag, tagged in _TITLED.findall(text)
+    )
+
+
+def commonest_titles(titled: Mapping[tuple[str, str], int]) -> dict[str, str]:
+    return dict(sorted(titled, key=lambda storm: (titled[storm], storm)))
+
+
+def may_name_a_storm(name: str) -> bool:
+    if name in TYPE_NAMES or _type_within(name):
+        return False
+    is_word = simplemma.is_known(name, "en") and not simplemma.lemmatize(name, "en").istitle()
+    return not is_word or name in _ORDINARY_NAMES
+
+
+def _own_storms(texts: Sequence[str], names: Collection[str]) -> list[str]:
+    """The storms' names, less their popular misspellings."""
     lowered = "\n".join(texts).casefold()
     storms: list[str] = []
-    for name in sorted(storm_names(texts), key=lambda name: (-lowered.count(name), name)):
+    for name in sorted(names, key=lambda name: (-lowered.count(name), name)):
         if not _misspelling_of(name, storms):
             storms.append(name)
     return storms

@@ -5,12 +5,14 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from .addresses import HANDLE, LINK_OR_HANDLE
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _SPLIT_OF_TENTH = np.array(["train"] * 8 + ["validation", "test"])
 # EventStoryLine's protocol keeps its last two topics for development.
@@ -60,8 +62,16 @@ def text_hashes(texts: Sequence[str]) -> np.ndarray:
     return _hashes([_words(text) for text in texts])
 
 
+def opening_hashes(texts: Sequence[str]) -> np.ndarray:
+    """Equal for texts that open with the same words, which are always in one of the `duplicate_groups`."""
+    return _hashes([_words(text)[:_OPENING_WORDS] for text in texts])
+
+
 def duplicate_groups(texts: Sequence[str]) -> np.ndarray:
     """For each text, its group's hash: the least among the hashes of its members' words."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     if not len(texts):
         return np.empty(0, dtype=np.uint64)
     all_words = [_words(text) for text in texts]
@@ -75,7 +85,7 @@ def duplicate_groups(texts: Sequence[str]) -> np.ndarray:
     alike = shared >= _MIN_OVERLAP * (sizes[left] + sizes[right] - shared)
     links = np.hstack([[left[alike], right[alike]], _sharing(_hashes([w[:_OPENING_WORDS] for w in words]))])
 
-    graph = sparse.coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(words), len(words)))
+    graph = coo_array((np.ones(links.shape[1]), tuple(links)), shape=(len(words), len(words)))
     _, groups = connected_components(graph, directed=False)
     _, least = np.unique(groups, return_index=True)
     return hashes[least[groups]][inverse]
@@ -90,15 +100,17 @@ def _hashes(texts: Sequence[Sequence[str]]) -> np.ndarray:
     return np.frombuffer(digests, dtype="<u8")
 
 
-def _shingles(texts: Sequence[Sequence[str]]) -> sparse.csr_array:
+def _shingles(texts: Sequence[Sequence[str]]) -> "csr_array":
     """Which word pairs each text holds, by their checksums. No row is empty."""
+    from scipy.sparse import csr_array
+
     rows = [sorted({zlib.crc32(f"{a} {b}".encode()) >> 8 for a, b in pairwise(["", *words, ""])}) for words in texts]
     columns = np.concatenate(rows)
     starts = np.cumsum([0, *map(len, rows)])
-    return sparse.csr_array((np.ones(len(columns), np.int32), columns, starts), shape=(len(rows), 1 << 24))
+    return csr_array((np.ones(len(columns), np.int32), columns, starts), shape=(len(rows), 1 << 24))
 
 
-def _bands(shingles: sparse.csr_array) -> Iterator[np.ndarray]:
+def _bands(shingles: "csr_array") -> Iterator[np.ndarray]:
     """MinHash keys: two texts' keys are the likelier to agree the more word pairs they share."""
     values = shingles.indices.astype(np.uint64) + np.uint64(1)
     for band in range(_BANDS):

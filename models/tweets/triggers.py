@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from ..classifiers.corpus import Span
 from .addresses import LINK_OR_HANDLE
@@ -30,8 +30,15 @@ _LONGEST_PHRASE = max(len(form.split()) for form in LEXICON)
 
 def storm_names(texts: Sequence[str]) -> frozenset[str]:
     """The names, in lower case, of a corpus's storms: "harvey" where many say "Hurricane Harvey"."""
-    counts = Counter(name.lower() for text in texts for name in set(_NAMED_STORM.findall(text)))
-    least = max(2, _MIN_NAME_SHARE * len(texts))
+    return common_storms(storm_mentions(texts), len(texts))
+
+
+def storm_mentions(texts: Sequence[str]) -> Counter[str]:
+    return Counter(name.lower() for text in texts for name in sorted(set(_NAMED_STORM.findall(text))))
+
+
+def common_storms(counts: Mapping[str, int], texts: int) -> frozenset[str]:
+    least = max(2, _MIN_NAME_SHARE * texts)
     common = {name for name, count in counts.items() if count >= least}
     return frozenset(common - LEXICON.keys() - _NOT_NAMES)
 

@@ -2,20 +2,22 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
 from numpy.lib.format import open_memmap
 
 from ...adapters.hub.pretrained import Pretrained
-from ...adapters.lake.frames import read
-from ...adapters.lake.memo import WHOLE, Memo, Share, text_keys
+from ...adapters.lake.memo import Memo, text_keys
 from ...models.classifiers.corpus import spread
-from ...models.classifiers.encoder import Encoder, encoder_width
-from ...models.hardware import best_device, fast_dtype
-from ..posts.files import SPAN
+from ..loaded import keeping_loaded, loaded
+from ..posts.files import SPAN, Excerpt, gather, read_tweets
+
+if TYPE_CHECKING:
+    from ...models.classifiers.encoder import Encoder
 
 # Large enough that sorting a chunk by length leaves little padding.
 _TEXTS_PER_CHUNK = 2000
@@ -29,11 +31,20 @@ class _Wanted:
     rows: np.ndarray
 
 
-def embed_corpus(encoder: Pretrained, memo: Memo, tweets: Path, events: Path, folder: Path) -> None:
+@dataclass(frozen=True)
+class StoredEncoder:
+    pretrained: Pretrained
+    memo: Memo
+
+
+@keeping_loaded()
+def embed_corpus(encoder: StoredEncoder, excerpt: Excerpt[Path], folder: Path) -> None:
     """Writes the three arrays of `Embeddings`, for the tweets that have events."""
-    wanted = _wanted(tweets, events)
-    _fill(encoder, memo, wanted, WHOLE)
-    with encoder.files() as files:
+    from ...models.classifiers.encoder import encoder_width
+
+    wanted, memo = _wanted(excerpt), encoder.memo
+    memo.fill(wanted.texts, partial(_embedded, encoder.pretrained), chunk_rows=_TEXTS_PER_CHUNK)
+    with encoder.pretrained.files() as files:
         width = encoder_width(files)
     np.save(folder / "rows.npy", wanted.rows)
     shape = (int(wanted.texts["triggers"].sum()), width)
@@ -48,14 +59,10 @@ def embed_corpus(encoder: Pretrained, memo: Memo, tweets: Path, events: Path, fo
     text_vectors.flush()
 
 
-def embed_share(encoder: Pretrained, memo: Memo, tweets: Path, events: Path, share: Share) -> None:
-    _fill(encoder, memo, _wanted(tweets, events), share)
-
-
-def _wanted(tweets: Path, events: Path) -> _Wanted:
-    spans = read(events, "events", "tweet_id", *SPAN).group_by("tweet_id", maintain_order=True)
+def _wanted(excerpt: Excerpt[Path]) -> _Wanted:
+    spans = gather(excerpt.events, "events", "tweet_id", *SPAN).group_by("tweet_id", maintain_order=True)
     rows = spans.agg(spans=pl.concat_list(SPAN), triggers=pl.len().cast(pl.Int64)).join(
-        read(tweets, "tweets", "tweet_id", "text"), on="tweet_id", maintain_order="left"
+        read_tweets(excerpt), on="tweet_id", maintain_order="left"
     )
     rows = rows.with_columns(text_keys(map(json.dumps, rows.select("text", "spans").iter_rows())))
     texts = (
@@ -68,20 +75,21 @@ def _wanted(tweets: Path, events: Path) -> _Wanted:
     return _Wanted(texts, np.column_stack([trigger_rows, placed["text_row"].to_numpy()[owners]]).astype(np.int64))
 
 
-def _fill(pretrained: Pretrained, memo: Memo, wanted: _Wanted, share: Share) -> None:
-    @cache
-    def encoder() -> Encoder:
-        with pretrained.files() as files:
-            return Encoder(files, best_device(), fast_dtype(best_device()))
+def _embedded(pretrained: Pretrained, rows: pl.DataFrame) -> pl.DataFrame:
+    encoder = loaded(_encoder, pretrained)
+    texts = np.empty((len(rows), encoder.width), np.float16)
+    triggers = np.empty((int(rows["triggers"].sum()), encoder.width), np.float16)
+    for encoded in encoder.encode(rows["text"].to_list(), rows["spans"].to_list()):
+        texts[encoded.text_rows], triggers[encoded.trigger_rows] = encoded.text_vectors, encoded.trigger_vectors
+    of_texts = np.split(triggers, rows["triggers"].cum_sum().to_numpy()[:-1])
+    return pl.DataFrame(
+        {"text_vector": [v.tobytes() for v in texts], "trigger_vectors": [v.tobytes() for v in of_texts]}
+    )
 
-    def embedded(rows: pl.DataFrame) -> pl.DataFrame:
-        texts = np.empty((len(rows), encoder().width), np.float16)
-        triggers = np.empty((int(rows["triggers"].sum()), encoder().width), np.float16)
-        for encoded in encoder().encode(rows["text"].to_list(), rows["spans"].to_list()):
-            texts[encoded.text_rows], triggers[encoded.trigger_rows] = encoded.text_vectors, encoded.trigger_vectors
-        of_texts = np.split(triggers, rows["triggers"].cum_sum().to_numpy()[:-1])
-        return pl.DataFrame(
-            {"text_vector": [v.tobytes() for v in texts], "trigger_vectors": [v.tobytes() for v in of_texts]}
-        )
 
-    memo.fill(wanted.texts, embedded, share, _TEXTS_PER_CHUNK)
+def _encoder(pretrained: Pretrained) -> "Encoder":
+    from ...models.classifiers.encoder import Encoder
+    from ...models.hardware import best_device, fast_dtype
+
+    with pretrained.files() as files:
+        return Encoder(files, best_device(), fast_dtype(best_device()))

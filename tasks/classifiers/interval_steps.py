@@ -1,71 +1,75 @@
-"""Plans one step of evidence for each labelled corpus. Nothing heavy is imported until a step works."""
+"""Plans the step that gives intervals and differences, one for each labelled corpus."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from ...data_contracts.tables.intervals import TABLES
-from ..step import Step, deferred
-from .planned import Scored
+from ..step import Step
+from .weighing import Entrant, weigh_classifiers
 
 
 @dataclass(frozen=True)
-class Entrant:
-    """A classifier, with all its seeds and folds."""
+class Tested:
+    """One trained model's test on one corpus."""
 
     classifier: str
     model: str
+    # "full", "no_space", "no_time" or "no_space_time".
     variant: str
-    # For each seed, the folders in which its folds scored the corpus.
-    seeds: tuple[tuple[Path, ...], ...]
-    # The full classifiers that it should be measured against, the most like it first.
-    references: tuple[str, ...]
+    seed: int
+    # From 1 where the classifier is cross-validated; each fold tests other tweets.
+    fold: int | None
+    corpus: str
+    training: Step
+    # `causal_links` and `tweet_splits`.
+    step: Step
 
 
-def evidence_steps(scored: Sequence[Scored]) -> list[Step]:
-    """`scored` has every trained model on every corpus for which it has `tweet_splits`."""
-    by_corpus: dict[str, list[Scored]] = {}
-    for one in sorted(scored, key=lambda s: (s.corpus.name, s.classifier, s.variant, s.seed, s.fold or 0)):
-        by_corpus.setdefault(one.corpus.name, []).append(one)
+def interval_steps(tests: Sequence[Tested]) -> list[Step]:
+    """`tests` has every trained model on every corpus that has a test split for it."""
+    by_corpus: dict[str, list[Tested]] = {}
+    for one in sorted(tests, key=lambda s: (s.corpus, s.classifier, s.variant, s.seed, s.fold or 0)):
+        by_corpus.setdefault(one.corpus, []).append(one)
     return [_step(corpus, models) for corpus, models in by_corpus.items()]
 
 
-def _step(corpus: str, scored: Sequence[Scored]) -> Step:
-    by_classifier: dict[tuple[str, str], list[Scored]] = {}
-    for one in scored:
+def _step(corpus: str, tests: Sequence[Tested]) -> Step:
+    by_classifier: dict[tuple[str, str], list[Tested]] = {}
+    for one in tests:
         by_classifier.setdefault((one.classifier, one.variant), []).append(one)
     firsts = [models[0] for models in by_classifier.values()]
     entrants = [_entrant(models, firsts) for models in by_classifier.values()]
     return Step(
-        scored[0].step.lake,
-        "evidence",
+        tests[0].step.lake,
+        "intervals",
         version=1,
         subject=f"corpus {corpus}",
         inputs={
-            "classifiers": [[s.classifier, s.model, s.variant, s.seed, s.fold] for s in scored],
+            "classifiers": [[s.classifier, s.model, s.variant, s.seed, s.fold] for s in tests],
             "references": [list(entrant.references) for entrant in entrants],
         },
-        work=deferred(".tasks.classifiers.weighing.weigh_evidence", entrants),
-        needs=tuple(one.step for one in scored),
+        work=weigh_classifiers,
+        arguments=(entrants,),
+        title=f"compare the classifiers on {corpus}",
         tables=tuple(table.name for table in TABLES),
         constants={"corpus": corpus},
     )
 
 
-def _entrant(models: Sequence[Scored], others: Sequence[Scored]) -> Entrant:
+def _entrant(models: Sequence[Tested], others: Sequence[Tested]) -> Entrant[Step]:
     first = models[0]
     seeds = dict.fromkeys(one.seed for one in models)
-    folders = tuple(tuple(one.step.folder for one in models if one.seed == seed) for seed in seeds)
-    return Entrant(first.classifier, first.model, first.variant, folders, _references(first, others))
+    folds = tuple(tuple(one.step for one in models if one.seed == seed) for seed in seeds)
+    return Entrant(first.classifier, first.model, first.variant, folds, _references(first, others))
 
 
-def _references(one: Scored, others: Sequence[Scored]) -> tuple[str, ...]:
+def _references(one: Tested, others: Sequence[Tested]) -> tuple[str, ...]:
     """An ablation is measured against its own full model, and any other method against CaST."""
     if (one.model, one.variant) == ("cast", "full"):
         return ()
     model = "cast" if one.variant == "full" else one.model
 
-    def likeness(other: Scored) -> tuple[bool, int, int]:
+    def likeness(other: Tested) -> tuple[bool, int, int]:
         ours, theirs = one.training, other.training
         return (
             other.classifier == one.classifier,

@@ -4,27 +4,32 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import polars as pl
 
 from ...adapters.lake.frames import read, write_table
 from ...data_contracts.tables.classifiers import RAW_TEXT_SCORES
-from ..posts.files import SPAN, CorpusFolders, read_corpus
-from .embeddings import embed_corpus
-from .events import find_events
-from .planned import RawTextJob
-from .scoring import scored_pairs
-from .triggers import StoredTagger
+from ..posts.events import find_events
+from ..posts.files import SPAN, Excerpt, gather, of_tweets
+from ..posts.periods import Period
+from ..posts.triggers import StoredTagger
+from .scoring import Scorer, score_corpus
+from .splits import read_splits
 
 
-def measure_on_raw_text(job: RawTextJob, folder: Path) -> None:
-    tested = job.splits.read().filter(split="test").select("tweet_id")
-    events = read(job.corpus.events, "events").join(tested, on="tweet_id")
-    labelled = _findings(events, read(job.corpus.events, "links"))
+def measure_on_raw_text(
+    scorer: Scorer[Path],
+    own: StoredTagger[Path] | None,
+    corpus: Excerpt[Path],
+    splits: Path,
+    position: int,
+    folder: Path,
+) -> None:
+    tested = read_splits(splits, position).filter(split="test")
+    labelled = _findings(of_tweets(gather(corpus.events, "events"), tested), gather(corpus.events, "links"))
     rows = []
-    for tagger in [job.tagger, None] if job.tagger else [None]:
+    for tagger in [own, None] if own else [None]:
         with TemporaryDirectory(dir=folder) as scratch:
-            found = _find(job, tagger, tested, Path(scratch))
+            found = _find(scorer, tagger, corpus, tested, Path(scratch))
         for what in labelled:
             rows.append(
                 {
@@ -36,19 +41,16 @@ def measure_on_raw_text(job: RawTextJob, folder: Path) -> None:
     write_table(pl.DataFrame(rows), RAW_TEXT_SCORES, folder)
 
 
-def _find(job: RawTextJob, tagger: StoredTagger | None, tested: pl.DataFrame, scratch: Path) -> dict[str, pl.DataFrame]:
-    tweets = read(job.corpus.tweets, "tweets").join(tested, on="tweet_id", maintain_order="left")
+def _find(
+    scorer: Scorer[Path], tagger: StoredTagger[Path] | None, corpus: Excerpt[Path], tested: pl.DataFrame, scratch: Path
+) -> dict[str, pl.DataFrame]:
+    tweets = of_tweets(gather(corpus.tweets, "tweets"), tested)
     tweets.with_columns(labelled=False).write_parquet(scratch / "tweets.parquet")
     for table in ("labelled_events", "labelled_links"):
-        read(job.corpus.tweets, table).clear().write_parquet(scratch / f"{table}.parquet")
-    find_events("", tagger, scratch, scratch)
-    folders = CorpusFolders(scratch, scratch, job.corpus.places)
-    if job.embedding:
-        embed_corpus(*job.embedding, scratch, scratch, scratch)
-        folders = replace(folders, embeddings=scratch)
-    stored = read_corpus(folders)
-    links = scored_pairs(job.trained, job.scores, stored, np.ones(len(tweets), bool))
-    return _findings(stored.events, links.filter("is_causal"))
+        gather(corpus.tweets, table).clear().write_parquet(scratch / f"{table}.parquet")
+    find_events("", tagger, Period((scratch,)), scratch)
+    score_corpus(scorer, replace(corpus, tweets=(scratch,), events=(scratch,)), scratch)
+    return _findings(read(scratch, "events"), read(scratch, "causal_links").filter("is_causal"))
 
 
 def _findings(events: pl.DataFrame, links: pl.DataFrame) -> dict[str, pl.DataFrame]:

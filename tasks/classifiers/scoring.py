@@ -2,9 +2,10 @@
 
 import json
 from collections import defaultdict
-from dataclasses import asdict
-from functools import cache, partial
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Generic
 
 import numpy as np
 import polars as pl
@@ -14,44 +15,61 @@ from ...adapters.lake.frames import write_table
 from ...adapters.lake.memo import CHUNK_ROWS, Memo, text_keys
 from ...data_contracts.experiment.classifiers import Settings
 from ...data_contracts.tables.classifiers import CAUSAL_LINKS, CLASSIFIER_SCORES, TWEET_SPLITS
-from ...models.cast.windows import window_numbers
-from ...models.classifiers.corpus import are_links, candidates
-from ...models.classifiers.metrics import Scores, score
+from ...models.classifiers.corpus import are_links, candidates, window_numbers
 from ...models.classifiers.saved import WEIGHTS_FILE, SavedClassifier
-from ..posts.files import CorpusFolders, StoredCorpus, read_corpus
-from .planned import SplitFile
+from ..loaded import keeping_loaded, loaded
+from ..posts.files import Excerpt, StoredCorpus, read_corpus
+from ..posts.periods import F
+from .embeddings import StoredEncoder, embed_corpus
+from .splits import REPEAT, read_splits
 from .training import load_classifier
 
 _WINDOWS_PER_CHUNK = 16
 
 
-def score_corpus(trained: Path, memo: Memo, corpus: CorpusFolders, folder: Path) -> None:
-    stored = read_corpus(corpus)
-    write_table(scored_pairs(trained, memo, stored, np.ones(len(stored.tweets), bool)), CAUSAL_LINKS, folder)
+@dataclass(frozen=True)
+class Scorer(Generic[F]):
+    trained: F
+    memo: Memo
+    # For a model that reads embeddings.
+    encoder: StoredEncoder | None
+
+
+def score_corpus(scorer: Scorer[Path], excerpt: Excerpt[Path], folder: Path) -> None:
+    # The encoder's memo keeps the vectors, so the arrays need not outlast the step.
+    with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
+        if scorer.encoder:
+            embed_corpus(scorer.encoder, excerpt, Path(scratch))
+            excerpt = replace(excerpt, embeddings=Path(scratch))
+        stored = read_corpus(excerpt)
+        write_table(_scored_pairs(scorer, stored, np.ones(len(stored.tweets), bool)), CAUSAL_LINKS, folder)
+        del stored  # A network file system cannot remove an array that is still mapped.
 
 
 def measure_on_corpus(
-    trained: Path, memo: Memo, corpus: CorpusFolders, splits: SplitFile, fold: int | None, folder: Path
+    scorer: Scorer[Path], labelled: Excerpt[Path], splits: Path, position: int, fold: int | None, folder: Path
 ) -> None:
     """Scores the validation and test tweets. Those that the model was trained on would tell nothing."""
-    stored, tweet_splits = read_corpus(corpus), splits.read()
-    links = scored_pairs(trained, memo, stored, np.isin(stored.labelled(tweet_splits).splits, ["validation", "test"]))
+    from ...models.classifiers.metrics import score
+
+    stored, all_splits = read_corpus(labelled), read_splits(splits, position)
+    tweet_splits = all_splits.filter(pl.col("split") != REPEAT)
+    links = _scored_pairs(scorer, stored, np.isin(stored.labelled(tweet_splits).splits, ["validation", "test"]))
     write_table(links, CAUSAL_LINKS, folder)
     write_table(tweet_splits.with_columns(fold=fold), TWEET_SPLITS, folder)
-    threshold = SavedClassifier.read(trained).threshold
-    rows = [
-        {"split": split, **asdict(_score(part, threshold))}
-        for (split,), part in links.join(tweet_splits, on="tweet_id")
-        .sort("split")
-        .group_by("split", maintain_order=True)
-    ]
+    threshold, rows = SavedClassifier.read(scorer.trained).threshold, []
+    for (split,), part in links.join(tweet_splits, on="tweet_id").sort("split").group_by("split", maintain_order=True):
+        pairs = part.select("cause_event", "effect_event").to_numpy().T
+        scores = score(pairs, part["labelled_causal"].to_numpy(), part["probability"].to_numpy(), threshold)
+        rows.append({"split": split, **asdict(scores), "repeats_left_out": len(all_splits) - len(tweet_splits)})
     schema = CLASSIFIER_SCORES.schema(without=("classifier_id", "classifier", "corpus"))
     write_table(pl.DataFrame(rows, schema), CLASSIFIER_SCORES, folder)
 
 
-def scored_pairs(trained: Path, memo: Memo, stored: StoredCorpus, wanted: np.ndarray) -> pl.DataFrame:
+@keeping_loaded()
+def _scored_pairs(scorer: Scorer[Path], stored: StoredCorpus, wanted: np.ndarray) -> pl.DataFrame:
     """The rows of `causal_links` for the tweets marked in `wanted`, with the events' numbers."""
-    pairs, probabilities = _probabilities(trained, memo, stored, wanted)
+    pairs, probabilities = _probabilities(scorer.trained, scorer.memo, stored, wanted)
     causes, effects = stored.events[pairs[0]], stored.events[pairs[1]]
     return causes.select(
         "tweet_id",
@@ -62,7 +80,7 @@ def scored_pairs(trained: Path, memo: Memo, stored: StoredCorpus, wanted: np.nda
         cause="trigger",
         effect=effects["trigger"],
         probability=pl.Series(probabilities),
-        is_causal=pl.Series(probabilities >= SavedClassifier.read(trained).threshold),
+        is_causal=pl.Series(probabilities >= SavedClassifier.read(scorer.trained).threshold),
         labelled_causal=pl.when(found_by="label").then(pl.Series(are_links(pairs, stored.links))),
     )
 
@@ -70,8 +88,7 @@ def scored_pairs(trained: Path, memo: Memo, stored: StoredCorpus, wanted: np.nda
 def _probabilities(trained: Path, memo: Memo, stored: StoredCorpus, wanted: np.ndarray) -> tuple[np.ndarray, ...]:
     """A passage is what the model reads at once: a window or a tweet. One that was scored before is not again."""
     corpus, settings = stored.corpus, SavedClassifier.read(trained).settings
-    passages = _passages(stored, settings, file_fingerprint(trained / WEIGHTS_FILE), wanted)
-    classifier = cache(partial(load_classifier, trained))
+    passages = _passages(stored, settings, loaded(file_fingerprint, trained / WEIGHTS_FILE), wanted)
 
     def tweets_of(rows: pl.DataFrame) -> np.ndarray:
         among = np.zeros(len(corpus.texts), bool)
@@ -79,7 +96,8 @@ def _probabilities(trained: Path, memo: Memo, stored: StoredCorpus, wanted: np.n
         return among
 
     def scored(rows: pl.DataFrame) -> pl.DataFrame:
-        parts = np.split(classifier().predict(corpus, tweets_of(rows)), rows["pairs"].cum_sum().to_numpy()[:-1])
+        predicted = loaded(load_classifier, trained).predict(corpus, tweets_of(rows))
+        parts = np.split(predicted, rows["pairs"].cum_sum().to_numpy()[:-1])
         return pl.DataFrame({"probabilities": [part.tobytes() for part in parts]})
 
     memo.fill(passages, scored, chunk_rows=_WINDOWS_PER_CHUNK if settings.kind.reads_windows else CHUNK_ROWS)
@@ -131,8 +149,3 @@ def _surroundings(stored: StoredCorpus) -> dict[int, list[object]]:
         for tweet, value in zip(tweets, values.tolist(), strict=True):
             found[tweet].append(value)
     return found
-
-
-def _score(links: pl.DataFrame, threshold: float) -> Scores:
-    pairs = links.select("cause_event", "effect_event").to_numpy().T
-    return score(pairs, links["labelled_causal"].to_numpy(), links["probability"].to_numpy(), threshold)

@@ -1,7 +1,9 @@
 """Which labelled tweets train, validate and test a classifier. Unusable labels are refused here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -9,12 +11,37 @@ import polars as pl
 from ...adapters.lake.frames import read, scan
 from ...adapters.progress import report_warning
 from ...data_contracts.errors import InputError
-from ...models.tweets.splits import VALIDATION_TOPICS, assign_splits, duplicate_groups, split_by_time, split_by_topic
-from .planned import SplitFile, Splitting
+from ...models.classifiers.saved import SEEN_FILE
+from ...models.tweets.splits import (
+    VALIDATION_TOPICS,
+    assign_splits,
+    duplicate_groups,
+    split_by_time,
+    split_by_topic,
+    text_hashes,
+)
 
+# The split of a test tweet that repeats what the classifier learned from. It is counted, and not scored.
+REPEAT = "repeat"
 MIN_TRAINING_LINKS = 20
 # With fewer, the threshold and the scores are mostly chance.
 _FEW_HELD_OUT_LINKS = 10
+
+
+@dataclass(frozen=True)
+class Splitting:
+    by: Literal["hash", "time", "corpus", "topic"]
+    fold: int | None = None
+    folds: int | None = None
+
+
+def read_splits(folder: Path, position: int) -> pl.DataFrame:
+    """Of the corpus at this position among those that were split together."""
+    return read(folder, f"splits-{position}")
+
+
+def _write_splits(tweets: pl.DataFrame, position: int, folder: Path) -> None:
+    tweets.select("tweet_id", "split").write_parquet(folder / f"splits-{position}.parquet")
 
 
 def split_training_corpora(classifier: str, how: Splitting, ingested: Mapping[str, Path], folder: Path) -> None:
@@ -33,22 +60,37 @@ def split_training_corpora(classifier: str, how: Splitting, ingested: Mapping[st
     for split in ("train", "validation") if how.by == "corpus" else ("train", "validation", "test"):
         _require_both_classes(place, f"the {split} split", tweets.filter(split=split))
     for position in range(len(ingested)):
-        SplitFile(folder, position).write(tweets.filter(position=position))
+        _write_splits(tweets.filter(position=position), position, folder)
 
 
-def hold_out_corpus(classifier: str, corpus: str, ingested: Path, training: Mapping[str, Path], folder: Path) -> None:
-    """Makes a whole corpus the test split, and warns where it repeats the training corpora."""
+def hold_out_corpus(
+    classifier: str, corpus: str, ingested: Path, training: Sequence[Path], learned: Path, folder: Path
+) -> None:
+    """Makes a whole corpus the test split, less its repeats of the tweets that trained or validated the classifier.
+
+    `learned` holds the splits of the `training` corpora or, where there are none, a saved classifier.
+    """
     place = f"classifiers.{classifier}.test"
     tweets = _labelled_tweets(place, corpus, ingested)
-    _require_both_classes(place, f"corpus {corpus}", tweets)
-    known = [text for item in training.items() for text in _labelled_tweets(place, *item)["text"]]
-    groups = duplicate_groups([*tweets["text"], *known])
-    if repeated := np.isin(groups[: len(tweets)], groups[len(tweets) :]).sum():
-        report_warning(
-            f"{place}: {repeated} of the {len(tweets)} labelled tweets of corpus {corpus} repeat a tweet of "
-            f"{', '.join(training)}, so its scores may be too high."
-        )
-    SplitFile(folder, 0).write(tweets.with_columns(split=pl.lit("test")))
+    known = [
+        text
+        for position, path in enumerate(training)
+        for text in read_splits(learned, position)
+        .filter(pl.col("split") != "test")
+        .join(read(path, "tweets", "tweet_id", "text"), on="tweet_id")["text"]
+    ]
+    texts = tweets["text"].to_list()
+    groups = duplicate_groups([*texts, *known])
+    seen = groups[len(texts) :]
+    if not training:
+        seen = groups[np.isin(text_hashes(texts), np.load(learned / SEEN_FILE)["trained"])]
+    repeats = np.isin(groups[: len(texts)], seen)
+    if repeats.all():
+        raise InputError(f"{place}: every labelled tweet of corpus {corpus} repeats a training tweet. Test on others.")
+    tweets = tweets.with_columns(split=pl.Series(np.where(repeats, REPEAT, "test")))
+    less = f", less {repeats.sum()} repeats of training tweets," if repeats.any() else ""
+    _require_both_classes(place, f"corpus {corpus}{less}", tweets.filter(split="test"))
+    _write_splits(tweets, 0, folder)
 
 
 def _splits(place: str, how: Splitting, tweets: pl.DataFrame) -> np.ndarray:

@@ -2,14 +2,13 @@
 
 import json
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Generic
 
 import numpy as np
 import polars as pl
-import torch
 
 from ...adapters.hub.pretrained import Pretrained
 from ...adapters.lake.atomic import remove, replacing
@@ -17,19 +16,34 @@ from ...adapters.lake.frames import write_table
 from ...adapters.progress import report_progress
 from ...data_contracts.experiment.classifiers import Settings
 from ...data_contracts.tables.classifiers import CLASSIFIERS, TRAINING_CURVES
-from ...models.classifiers.classifier import Classifier
 from ...models.classifiers.corpus import Labelled
-from ...models.classifiers.model import PairModel, build_model
 from ...models.classifiers.saved import SEEN_FILE, SavedClassifier
-from ...models.classifiers.training import Checkpoint, train
-from ...models.hardware import best_device
 from ...models.tweets.splits import text_hashes
-from ..posts.files import read_corpus
-from .planned import TrainingJob
+from ..posts.files import Excerpt, read_corpus
+from ..posts.periods import F
+from .splits import read_splits
+
+if TYPE_CHECKING:
+    from ...models.classifiers.classifier import Classifier
+    from ...models.classifiers.model import PairModel
+    from ...models.classifiers.training import Checkpoint
 
 
-def train_classifier(job: TrainingJob, checkpoints: Path, folder: Path) -> None:
-    corpora = [read_corpus(folders).labelled(splits.read()) for folders, splits in job.corpora.values()]
+@dataclass(frozen=True)
+class Training(Generic[F]):
+    settings: Settings
+    encoder: Pretrained | None
+    seed: int
+    fold: int | None
+    splits: F
+    corpora: Mapping[str, Excerpt[F]]
+
+
+def train_classifier(job: Training[Path], checkpoints: Path, folder: Path) -> None:
+    from ...models.classifiers.training import train
+    from ...models.hardware import best_device
+
+    corpora = [read_corpus(one).labelled(read_splits(job.splits, i)) for i, one in enumerate(job.corpora.values())]
     device, last_epoch = best_device(), _LastEpoch(checkpoints / "last-epoch.pt")
     training = train(
         lambda: _untrained(job.settings, job.encoder),
@@ -69,16 +83,18 @@ def take_in_saved(files: Sequence[Path], folder: Path) -> None:
     _record(SavedClassifier.read(folder), None, folder, was_saved=True)
 
 
-def load_classifier(folder: Path) -> Classifier:
+def load_classifier(folder: Path) -> "Classifier":
+    from ...models.classifiers.classifier import Classifier
+    from ...models.hardware import best_device
+
     saved = SavedClassifier.read(folder)
     encoder = Pretrained(saved.settings.encoder, saved.encoder_revision) if saved.encoder_revision else None
-    if not encoder:
-        return Classifier.load(folder, None, best_device())
-    with encoder.files() as files:
-        return Classifier.load(folder, files, best_device())
+    return Classifier.load(folder, _untrained(saved.settings, encoder), best_device())
 
 
-def _untrained(settings: Settings, encoder: Pretrained | None) -> PairModel[Any]:
+def _untrained(settings: Settings, encoder: Pretrained | None) -> "PairModel[Any]":
+    from ...models.catalog import build_model
+
     if not encoder:
         return build_model(settings, None)
     with encoder.files() as files:
@@ -89,10 +105,14 @@ def _untrained(settings: Settings, encoder: Pretrained | None) -> PairModel[Any]
 class _LastEpoch:
     path: Path
 
-    def load(self) -> Checkpoint | None:
+    def load(self) -> "Checkpoint | None":
+        import torch
+
         return torch.load(self.path, map_location="cpu", weights_only=True) if self.path.exists() else None
 
-    def save(self, checkpoint: Checkpoint) -> None:
+    def save(self, checkpoint: "Checkpoint") -> None:
+        import torch
+
         with replacing(self.path) as partial, partial.open("wb") as file:
             torch.save(checkpoint, file)
 

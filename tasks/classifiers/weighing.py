@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import permutations
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 import polars as pl
@@ -26,14 +26,27 @@ from ...models.classifiers.intervals import (
     precision_recall_curve,
     reliability,
 )
-from .interval_steps import Entrant
+from ..posts.periods import F
 
 Row = dict[str, Any]
 
 
+@dataclass(frozen=True)
+class Entrant(Generic[F]):
+    """A classifier, with all its seeds and folds."""
+
+    classifier: str
+    model: str
+    variant: str
+    # For each seed, its folds' tests on the corpus.
+    seeds: tuple[tuple[F, ...], ...]
+    # The full classifiers that it should be measured against, the most like it first.
+    references: tuple[str, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class _Tested:
-    entrant: Entrant
+    entrant: Entrant[Path]
     seeds: list[Judged]
     tweets: int
     metrics: dict[str, Resampled]
@@ -47,7 +60,7 @@ class _Tested:
         return np.concatenate([s.labels for s in self.seeds]), np.concatenate([s.probabilities for s in self.seeds])
 
 
-def weigh_evidence(entrants: Sequence[Entrant], folder: Path) -> None:
+def weigh_classifiers(entrants: Sequence[Entrant[Path]], folder: Path) -> None:
     groups = list(_tested_alike(entrants))
     everyone = [tested for group in groups for tested in group]
     _write([row for group in groups for row in _differences(group)], SCORE_DIFFERENCES, folder)
@@ -60,9 +73,9 @@ def weigh_evidence(entrants: Sequence[Entrant], folder: Path) -> None:
         _write([tested.names | row for tested in everyone for row in rows_of(tested)], table, folder)
 
 
-def _tested_alike(entrants: Sequence[Entrant]) -> Iterator[list[_Tested]]:
+def _tested_alike(entrants: Sequence[Entrant[Path]]) -> Iterator[list[_Tested]]:
     """Groups of classifiers with the same test tweets. One that was only trained on the corpus is in none."""
-    groups: dict[frozenset[str], dict[Entrant, list[Judged]]] = {}
+    groups: dict[frozenset[str], dict[Entrant[Path], list[Judged]]] = {}
     for entrant in entrants:
         seeds = [_test_pairs(folds) for folds in entrant.seeds]
         tweets, *others = {frozenset(pairs["tweet_id"]) for pairs in seeds}

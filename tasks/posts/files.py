@@ -1,25 +1,34 @@
 """The files that the tweet steps hand to each other, and reading them as a classifier's input."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic
 
 import numpy as np
 import polars as pl
 
-from ...adapters.lake.frames import read
+from ...adapters.lake.fingerprint import fingerprint
+from ...adapters.lake.frames import scan
 from ...models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments
+from .periods import ALWAYS, F, Stretch
 
 SPAN = ("span_start", "span_end")
 EMBEDDING_ARRAYS = ("triggers", "texts", "rows")
 
 
 @dataclass(frozen=True)
-class CorpusFolders:
-    tweets: Path
-    events: Path
-    # Only for a model that reads them.
-    places: Path | None = None
-    embeddings: Path | None = None
+class Excerpt(Generic[F]):
+    """The tweets of a stretch of time. The folders may hold others too."""
+
+    # `tweets`, `labelled_events` and `labelled_links`.
+    tweets: tuple[F, ...]
+    # `events`, and `links`: the labelled ones, by event_id.
+    events: tuple[F, ...]
+    # `place_mentions`, `time_mentions`, `tweet_positions` and `towns`.
+    places: tuple[F, ...] = ()
+    stretch: Stretch = ALWAYS
+    embeddings: F | None = None
 
 
 @dataclass(frozen=True)
@@ -35,15 +44,34 @@ class StoredCorpus:
 
     def labelled(self, splits: pl.DataFrame) -> Labelled:
         """`splits` has a tweet_id and a split for each labelled tweet."""
-        of_tweets = self.tweets.join(splits, on="tweet_id", how="left", maintain_order="left")["split"]
-        return Labelled(self.corpus, self.links, of_tweets.fill_null("").to_numpy().astype(str))
+        in_order = self.tweets.join(splits, on="tweet_id", how="left", maintain_order="left")["split"]
+        return Labelled(self.corpus, self.links, in_order.fill_null("").to_numpy().astype(str))
 
 
-def read_corpus(folders: CorpusFolders) -> StoredCorpus:
-    columns = ["tweet_id", "text", "posted_at", "latitude", "longitude", "labelled"]
-    tweets = read(folders.tweets, "tweets", *columns).sort("posted_at", "tweet_id", nulls_last=True)
-    events = read(folders.events, "events")
-    links = read(folders.events, "links")
+def gather(folders: Sequence[Path], table: str, *columns: str) -> pl.DataFrame:
+    """The table's rows in all the folders, in their order."""
+    return pl.concat(scan(folder, table).select(columns or pl.all()) for folder in folders).collect()
+
+
+def rows_fingerprint(*tables: pl.DataFrame) -> str:
+    """Of the values in their order, and not of how a library happens to store them."""
+    return fingerprint([rows.write_csv() for rows in tables])
+
+
+def read_tweets(excerpt: Excerpt[Path], *columns: str) -> pl.DataFrame:
+    return gather(excerpt.tweets, "tweets", "tweet_id", "text", "posted_at", *columns).filter(
+        excerpt.stretch.holds_post
+    )
+
+
+def of_tweets(rows: pl.DataFrame, tweets: pl.DataFrame) -> pl.DataFrame:
+    return rows.join(tweets, on="tweet_id", how="semi", maintain_order="left")
+
+
+def read_corpus(folders: Excerpt[Path]) -> StoredCorpus:
+    tweets = read_tweets(folders, "latitude", "longitude", "labelled").sort("posted_at", "tweet_id", nulls_last=True)
+    events = of_tweets(gather(folders.events, "events"), tweets)
+    links = gather(folders.events, "links").filter(pl.col("cause_event_id").is_in(events["event_id"].implode()))
     mentions, place_names = _mentions(folders.places, tweets)
     arrays = folders.embeddings and [np.load(folders.embeddings / f"{n}.npy", mmap_mode="r") for n in EMBEDDING_ARRAYS]
     corpus = Corpus(
@@ -68,19 +96,19 @@ def spanned_text() -> pl.Expr:
     return pl.col("text").str.slice(pl.col("span_start"), pl.col("span_end") - pl.col("span_start"))
 
 
-def _mentions(places: Path | None, tweets: pl.DataFrame) -> tuple[Mentions, pl.Series]:
+def _mentions(places: Sequence[Path], tweets: pl.DataFrame) -> tuple[Mentions, pl.Series]:
     if not places:
         return Mentions(np.empty(0, int), np.empty(0, int), np.empty((0, 2))), pl.Series(dtype=pl.String)
-    named = read(places, "place_mentions").with_columns(pl.coalesce("place", pl.col("mention").str.to_lowercase()))
+    named = gather(places, "place_mentions").with_columns(pl.coalesce("place", pl.col("mention").str.to_lowercase()))
     rows = _distinct(named, "place", tweets)
     numbers = rows["place"].rank("dense").to_numpy()
     return Mentions(rows["tweet"].to_numpy().astype(np.int64), numbers, positions_of(rows)), rows["place"]
 
 
-def _moments(places: Path | None, tweets: pl.DataFrame) -> Moments:
+def _moments(places: Sequence[Path], tweets: pl.DataFrame) -> Moments:
     if not places:
         return Moments(np.empty(0, int), np.empty(0, "datetime64[h]"))
-    named = read(places, "time_mentions").drop_nulls("moment").with_columns(pl.col("moment").dt.truncate("1h"))
+    named = gather(places, "time_mentions").drop_nulls("moment").with_columns(pl.col("moment").dt.truncate("1h"))
     rows = _distinct(named, "moment", tweets)
     return Moments(rows["tweet"].to_numpy().astype(np.int64), rows["moment"].to_numpy().astype("datetime64[h]"))
 

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from functools import partial
 from itertools import permutations
 
 import duckdb
@@ -14,8 +13,11 @@ from knockon.adapters.lake.records import Part
 from knockon.adapters.warehouse.schema import schema_statements
 from knockon.adapters.warehouse.statements import select_parts
 from knockon.data_contracts.tables.catalog import TABLES
-from knockon.tasks.classifiers.planned import CorpusSteps, Scored
-from knockon.tasks.step import Step
+from knockon.tasks.classifiers.interval_steps import Tested
+from knockon.tasks.posts.cascades.steps import ScoredCorpus
+from knockon.tasks.posts.periods import periods_of, survey_step
+from knockon.tasks.posts.steps import ReadCorpus
+from knockon.tasks.step import Step, run_here
 
 START = datetime(2017, 8, 26)
 TOWNS = {"Houston": (29.76, -95.36), "Katy": (29.79, -95.82), "Baytown": (29.74, -94.98), "Dallas": (32.78, -96.81)}
@@ -26,6 +28,7 @@ _SCHEMAS = {
     "events": {"tweet_id": pl.String, "event_id": pl.String, "trigger": pl.String, **_SPAN},
     "place_mentions": {"tweet_id": pl.String, "span_start": pl.Int64, "place": pl.String, **_POSITION},
     "tweet_positions": {"tweet_id": pl.String, "place": pl.String, **_POSITION},
+    "towns": {"place": pl.String, **_POSITION},
     "causal_links": dict.fromkeys(("tweet_id", "cause_event_id", "effect_event_id"), pl.String)
     | {"probability": pl.Float64, "is_causal": pl.Boolean},
 }
@@ -43,6 +46,7 @@ class Tweet:
 
 def frames_of(tweets, towns=TOWNS):
     rows = {table: [] for table in _SCHEMAS}
+    rows["towns"] = [(name, *point) for name, point in towns.items()]
     for number, tweet in enumerate(tweets, 1):
         tweet_id, text = str(number), re.sub(r"[\[\]]", "", tweet.marked)
         rows["tweets"].append((tweet_id, text, None if tweet.hour is None else START + timedelta(hours=tweet.hour)))
@@ -60,15 +64,41 @@ def frames_of(tweets, towns=TOWNS):
     return {table: pl.DataFrame(rows[table], schema, orient="row") for table, schema in _SCHEMAS.items()}
 
 
-def scored_from(lake, frames, classifier="cast", model="cast", variant="full", seed=0, fold=None, **labels):
-    """One finished step holds all the frames, and stands for each of the steps before."""
-    frames = {"classifiers": pl.DataFrame({"threshold": [0.5]}), **frames}
-    corpus = labels.pop("corpus", "harvey")
+def given(lake, frames, **constants):
+    """A finished step that holds the frames."""
     content = fingerprint({name: frame.hash_rows().to_list() for name, frame in frames.items()})
-    labels = {"classifier_id": f"{classifier}-{seed}", "classifier": classifier, "corpus": corpus, **labels}
-    step = Step(lake, "given", 1, f"corpus {corpus}", {"content": content}, partial(_write, frames), constants=labels)
+    step = Step(lake, "given", 1, "corpus harvey", {"content": content}, _write, (frames,), constants=constants)
     step.run()
-    return Scored(classifier, model, variant, seed, fold, CorpusSteps(corpus, step, step, step), step, step)
+    return step
+
+
+def one_test(lake, frames, classifier="cast", model="cast", variant="full", seed=0, fold=None, **constants):
+    step = given(lake, frames, **constants)
+    return Tested(classifier, model, variant, seed, fold, constants.get("corpus", "harvey"), step, step)
+
+
+def scored_from(lake, frames):
+    """One finished step for each day, and one for each period, stand for all those up to scoring."""
+
+    def part(rows):
+        tweets = frames["tweets"].filter(rows)
+        held = {n: f.join(tweets, "tweet_id", "semi") if "tweet_id" in f else f for n, f in frames.items()}
+        return given(lake, held, classifier_id="cast-0", classifier="cast", corpus="harvey")
+
+    date = pl.col("posted_at").dt.date()
+    dates = frames["tweets"].select(date).to_series().unique().sort(nulls_last=True).to_list() or [None]
+    days = {str(day): part(date.eq_missing(day)) for day in dates}
+    survey = survey_step("harvey", days)
+    run_here(lambda: [survey])
+    periods = periods_of(survey, days)
+    steps = {period.stretch: part(period.stretch.holds_post) for period in periods}
+    training = given(lake, {"classifiers": pl.DataFrame({"threshold": [0.5]})})
+
+    def scored():
+        return ScoredCorpus(ReadCorpus("harvey", None, periods, steps, steps), training, steps)
+
+    run_here(lambda: scored().event_types.values())
+    return scored()
 
 
 def _write(frames, folder):
@@ -77,8 +107,7 @@ def _write(frames, folder):
 
 
 def parts_of(steps):
-    for step in steps:
-        step.run()
+    run_here(lambda: steps)
     return [
         Part(table=table, path=f"{step.stage}/{step.key}/{table}.parquet", labels=dict(step.constants))
         for step in steps

@@ -7,35 +7,38 @@ import polars as pl
 from ....adapters.lake.frames import read, write_table
 from ....adapters.progress import report_warning
 from ....data_contracts.tables.cascades import CROSS_TWEET_LINKS
-from ....models.tweets.forecasts import Status
 from ....models.tweets.globe import distance_km
 from ....models.tweets.precedence import Sightings, latest_nearby
 from ..files import positions_of
-from .files import ScoredFolders
-from .statements import Reports, read_reports
+from ..periods import Stretch
+from .statements import ScoredExcerpt, Statements, read_statements
 
 MAX_CAUSES = 3
 # The types of cause that are looked for, for each type of effect.
 MAX_CAUSE_TYPES = 8
-# The corpus's mean weighs as much as this many tweets.
+# What causes what is learned from a period and from this many days before it.
+LEARNING_DAYS = 7
+# The mean of all pairs weighs as much as this many tweets.
 PRIOR_TWEETS = 5
 _MICROSECONDS_PER_HOUR = 3_600_000_000
 
 
 def link_across_tweets(
-    folders: ScoredFolders, trained: Path, window_hours: float, radius_km: float, folder: Path
+    scored: ScoredExcerpt[Path], stretch: Stretch, trained: Path, window_hours: float, radius_km: float, folder: Path
 ) -> None:
-    reports = read_reports(folders)
-    events = _located_events(reports)
-    if events.is_empty() and len(reports.events):
+    """Finds causes, anywhere in `scored`, for the events of `stretch`."""
+    stated = read_statements(scored)
+    events = _located_events(stated)
+    if events.is_empty() and len(stated.events):
         report_warning("No tweet that reports an event has both a time and a position, so none is linked to another.")
     wanted = (
-        events.rename({"event_type": "effect"})
-        .join(_likely_causes(reports.pairs), on="effect")
+        events.filter(stretch.holds_post)
+        .rename({"event_type": "effect"})
+        .join(_likely_causes(stated.pairs), on="effect")
         # Where the tweet has such an event itself, the classifier has judged that pair.
-        .join(reports.events, left_on=["tweet_id", "cause"], right_on=["tweet_id", "event_type"], how="anti")
+        .join(stated.events, left_on=["tweet_id", "cause"], right_on=["tweet_id", "event_type"], how="anti")
     )
-    types = pl.Enum(reports.events["event_type"].unique().sort())
+    types = pl.Enum(stated.events["event_type"].unique().sort())
     found = latest_nearby(
         _sightings(events, pl.col("event_type").cast(types)),
         _sightings(wanted, pl.col("cause").cast(types)),
@@ -57,11 +60,11 @@ def link_across_tweets(
     write_table(links.filter(pl.int_range(pl.len()).over("effect_event_id") < MAX_CAUSES), CROSS_TWEET_LINKS, folder)
 
 
-def _located_events(reports: Reports) -> pl.DataFrame:
+def _located_events(stated: Statements) -> pl.DataFrame:
     """The first reported event of each type in each first posting that has a time and a position."""
-    tweets = reports.tweets.select("tweet_id", "posted_at", "latitude", "longitude").drop_nulls()
+    tweets = stated.tweets.select("tweet_id", "posted_at", "latitude", "longitude").drop_nulls()
     return (
-        reports.events.filter(pl.col("status") == Status.REPORTED)
+        stated.events.filter(~pl.col("is_forecast"))
         .unique(["tweet_id", "event_type"], keep="first", maintain_order=True)
         .select("tweet_id", "event_id", "event_type")
         .join(tweets, on="tweet_id")

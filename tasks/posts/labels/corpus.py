@@ -1,6 +1,6 @@
 """A corpus's tweets in DuckDB, which hashes millions of texts without holding them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +11,10 @@ from ....adapters.sql_text import file_literal
 
 
 @contextmanager
-def open_corpus(corpus: Path, scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+def open_corpus(days: Iterable[Path], scratch: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """The connection has the view `tweets`, and spills under `scratch`."""
     with TemporaryDirectory(dir=scratch) as spill, duckdb.connect(config={"temp_directory": spill}) as database:
         database.execute("SET enable_progress_bar = false")
-        tweets = file_literal(corpus / "tweets.parquet")
-        database.execute(f"CREATE VIEW tweets AS FROM read_parquet({tweets}, hive_partitioning = false)")
+        tweets = ", ".join(file_literal(day / "tweets.parquet") for day in days)
+        database.execute(f"CREATE VIEW tweets AS FROM read_parquet([{tweets}], hive_partitioning = false)")
         yield database

@@ -1,7 +1,7 @@
 """Makes one corpus of the file's labels, the model's and the corrections, which have the last word."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
@@ -14,6 +14,8 @@ from ....adapters.readers.reading import counts_frame, rejected_frame
 from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, TWEET_LABELS
 from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ....data_contracts.tables.tweets import TWEETS
+from ..files import of_tweets
+from .contents import write_contents
 from .corpus import open_corpus
 from .corrections import Reviewed, read_corrections
 from .frames import EVENTS_FILE, LINKS_FILE, as_annotations, as_frames
@@ -27,12 +29,15 @@ class _Labels:
     links: pl.DataFrame
 
 
-def merge_labels(ingested: Path, asked: Path | None, corrections: Sequence[Path], folder: Path) -> None:
+def merge_labels(
+    ingested: Path, days: Mapping[str, Path], asked: Path | None, corrections: Sequence[Path], folder: Path
+) -> None:
+    """`ingested` has the tweets that came with labels. Writes the like, with all that have labels now."""
     labels = _from_file(ingested)
     if asked:
         labels = _with_model(labels, asked)
     if corrections:
-        with open_corpus(ingested, folder) as database:
+        with open_corpus(days.values(), folder) as database:
             reviewed, tally = read_corrections(corrections, database, set(labels.sources["tweet_id"]))
         rejected_frame(tally.rejections).write_parquet(folder / f"{REJECTED_ROWS.name}.parquet")
         counts = counts_frame(len(tally.rows), tally.sampled_out, tally.duplicates, len(tally.rejections))
@@ -40,9 +45,17 @@ def merge_labels(ingested: Path, asked: Path | None, corrections: Sequence[Path]
         if not reviewed and not tally.rejections:
             report_warning(f"{corrections[0]} has no answers. Fill in its `causal` column, and save it.")
         labels = _corrected(labels, reviewed)
-    _write(labels, ingested, folder)
     if (topics := ingested / "topics.parquet").exists():
         shutil.copy(topics, folder)
+    _write(labels, days, folder)
+
+
+def relabel_day(day: Path, merged: Path, folder: Path) -> None:
+    tweets = read(day, TWEETS.name)
+    is_labelled = pl.col("tweet_id").is_in(read(merged, TWEETS.name, "tweet_id")["tweet_id"].implode())
+    tweets.with_columns(labelled=is_labelled).write_parquet(folder / f"{TWEETS.name}.parquet")
+    for name in (EVENTS_FILE, LINKS_FILE):
+        of_tweets(read(merged, name), tweets).write_parquet(folder / f"{name}.parquet")
 
 
 def _from_file(ingested: Path) -> _Labels:
@@ -86,15 +99,27 @@ def _joined(a: _Labels, b: _Labels) -> _Labels:
     return _Labels(*(pl.concat(frames, how="diagonal") for frames in both))
 
 
-def _write(labels: _Labels, ingested: Path, folder: Path) -> None:
+def _write(labels: _Labels, days: Mapping[str, Path], folder: Path) -> None:
     is_labelled = pl.col("tweet_id").is_in(labels.sources["tweet_id"].implode())
-    scan(ingested, TWEETS.name).with_columns(labelled=is_labelled).sink_parquet(folder / f"{TWEETS.name}.parquet")
-    labels.events.sort("tweet_id", "span_start", "label_id").write_parquet(folder / f"{EVENTS_FILE}.parquet")
-    labels.links.sort(pl.all()).write_parquet(folder / f"{LINKS_FILE}.parquet")
+    by_day = {name: scan(day, TWEETS.name).filter(is_labelled).collect() for name, day in days.items()}
+    tweets = pl.concat(by_day.values()).with_columns(labelled=True)
+    events, links = labels.events.sort("tweet_id", "span_start", "label_id"), labels.links.sort(pl.all())
 
     sources = labels.sources
     for name, rows in (("events", labels.events), ("links", labels.links)):
         counts = rows.group_by("tweet_id").len(name)
         sources = sources.join(counts, on="tweet_id", how="left").with_columns(pl.col(name).fill_null(0))
     schema = TWEET_LABELS.schema(without=("corpus",))
-    sources.select(schema.names()).cast(schema).sort("tweet_id").write_parquet(folder / f"{TWEET_LABELS.name}.parquet")
+    sources = sources.select(schema.names()).cast(schema).sort("tweet_id")
+    tables = {TWEETS.name: tweets, EVENTS_FILE: events, LINKS_FILE: links, TWEET_LABELS.name: sources}
+    for name, rows in tables.items():
+        rows.write_parquet(folder / f"{name}.parquet")
+
+    added = sources.filter(pl.col("labelled_by") != "file")
+    changed = {
+        f"day {name}": [of_tweets(rows, day) for rows in (tweets, events, links)]
+        for name, day in by_day.items()
+        if len(of_tweets(day, added))
+    }
+    topics = [read(folder, "topics")] if (folder / "topics.parquet").exists() else []
+    write_contents({"labelled": [tweets, events, links, *topics], "sources": [sources], **changed}, folder)

@@ -1,9 +1,11 @@
 """Which tweets an LLM is asked to label."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
+from .contents import write_contents
 from .corpus import open_corpus
 
 # The schema of a request lists the text's words, and servers limit its size.
@@ -23,11 +25,13 @@ ORDER BY md5(text)
 """
 
 
-def sample_tweets(ingested: Path, size: int, scratch: Path) -> pl.DataFrame:
+def sample_tweets(days: Sequence[Path], size: int, scratch: Path) -> pl.DataFrame:
     """A text stays in the sample until `size` texts with lower hashes have come."""
-    with open_corpus(ingested, scratch) as database:
+    with open_corpus(days, scratch) as database:
         return database.sql(_SAMPLE, params={"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
 
 
-def write_sample(size: int, ingested: Path, folder: Path) -> None:
-    sample_tweets(ingested, size, folder).write_parquet(folder / "tweets.parquet")
+def write_sample(size: int, days: Sequence[Path], folder: Path) -> None:
+    sample = sample_tweets(days, size, folder)
+    sample.write_parquet(folder / "tweets.parquet")
+    write_contents({"sample": [sample]}, folder)

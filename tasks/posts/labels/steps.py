@@ -1,70 +1,107 @@
-"""Plans a corpus's labelling: the LLM's labels, then the corpus with those and the corrections in it.
+"""Plans a corpus's labelling: the LLM's labels, then the corpus with those and the corrections in it."""
 
-A plan also needs `calls.call_steps` of all its steps, once, to publish their calls in `llm_calls`.
-"""
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
 
-from dataclasses import asdict, replace
-
-from ....adapters.lake.fingerprint import file_fingerprint, fingerprint
+from ....adapters.lake.fingerprint import fingerprint
+from ....adapters.lake.user_files import user_files
 from ....adapters.lake.workspace import Workspace
 from ....adapters.llm.calls import CallStore
 from ....adapters.llm.identities import Identities
 from ....data_contracts.experiment.experiment import Experiment
 from ....data_contracts.experiment.labels import LabellerSpec
-from ....data_contracts.experiment.tweets import CorpusSpec
 from ....data_contracts.tables.catalog import INPUT_TABLES
 from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, TWEET_LABELS
 from ....models.tweets.labelling import labelling_request
 from ...calls import live_model
-from ...step import Step, deferred
+from ...inputs.posts import Posts
+from ...step import Step, Unkeyed
+from .contents import by_content, read_contents
 from .figure3 import MODEL_LABELLED_FILE
+from .frames import EVENTS_FILE, LINKS_FILE
 from .labeller import label_sample
+from .merging import merge_labels, relabel_day
 from .sampling import write_sample
 
 
-def labelling_steps(
-    corpus: str, spec: CorpusSpec, ingest: Step, experiment: Experiment, workspace: Workspace, identities: Identities
-) -> list[Step]:
-    """In running order. The last one's folder stands in for that of `ingest`, and does not itself publish `tweets`."""
+@dataclass(frozen=True)
+class Labelling:
+    # These publish `tweets`, and who labelled them.
+    steps: list[Step]
+    # As in `Posts`, with every label in them.
+    days: Mapping[str, Step]
+    labelled: Step
+
+
+def label_posts(posts: Posts, experiment: Experiment, workspace: Workspace, identities: Identities) -> Labelling:
+    corpus, spec = posts.name, experiment.corpora[posts.name]
     if not spec.labeller and not spec.corrections:
-        return []
-    asking = [_labeller(corpus, spec.labeller, ingest, experiment, workspace, identities)] if spec.labeller else []
+        return Labelling(_publishing(corpus, posts.days), posts.days, posts.labelled)
+    asking = spec.labeller and _labeller(posts, spec.labeller, experiment, workspace, identities)
     merging = Step(
         workspace.lake,
         "labels",
-        version=1,
+        version=2,
         subject=f"corpus {corpus}",
-        inputs={"corrections": [(path.name, file_fingerprint(path)) for path in spec.corrections]},
-        work=deferred(
-            ".tasks.posts.labels.merging.merge_labels",
-            ingest.folder,
-            asking[0].folder if asking else None,
-            spec.corrections,
-        ),
-        needs=(ingest, *asking),
-        tables=(TWEET_LABELS.name, *(INPUT_TABLES if spec.corrections else ())),
+        inputs={
+            "corrections": [(path.name, user_files(workspace.lake).fingerprint(path)) for path in spec.corrections]
+        },
+        work=merge_labels,
+        arguments=(posts.labelled, dict(posts.days), asking, spec.corrections),
+        title=f"merge the labels of {corpus}",
+        tables=INPUT_TABLES if spec.corrections else (),
         constants={"corpus": corpus, "source": f"corpora.{corpus}.corrections"},
+        shapes_plan=True,
     )
-    return [*asking, merging]
+    labelled = by_content(merging, "labelled", "merged_labels", ("tweets", EVENTS_FILE, LINKS_FILE, "topics"))
+    sources = by_content(merging, "sources", TWEET_LABELS.name, (TWEET_LABELS.name,))
+    sources = replace(sources, tables=(TWEET_LABELS.name,), constants={"corpus": corpus})
+    contents = read_contents(merging)
+    days = {
+        name: _relabelled(name, day, merging, contents.get(f"day {name}"))
+        if not contents or f"day {name}" in contents
+        else day
+        for name, day in posts.days.items()
+    }
+    # Should the labelling fail, the tweets can be published as they came.
+    return Labelling([*_publishing(corpus, days if contents else posts.days), merging, sources], days, labelled)
+
+
+def _publishing(corpus: str, days: Mapping[str, Step]) -> list[Step]:
+    return [
+        replace(day, tables=(*day.tables, "tweets"), constants={**day.constants, "corpus": corpus})
+        for day in days.values()
+    ]
+
+
+def _relabelled(name: str, day: Step, merging: Step, labels: str | None) -> Step:
+    arguments, title = (day, Unkeyed(merging)), f"mark the labelled tweets of {merging.constants['corpus']}"
+    inputs = {"labels": labels}
+    return Step(
+        day.lake, "labelled_days", 1, merging.subject, inputs, relabel_day, arguments, title=title, partition=name
+    )
 
 
 def _labeller(
-    corpus: str, spec: LabellerSpec, ingest: Step, experiment: Experiment, workspace: Workspace, identities: Identities
+    posts: Posts, spec: LabellerSpec, experiment: Experiment, workspace: Workspace, identities: Identities
 ) -> Step:
+    corpus = posts.name
     model = live_model(spec.model, f"corpora.{corpus}.labeller", experiment, identities)
-    sample = Step(
+    sampling = Step(
         workspace.lake,
-        "label_samples",
-        1,
-        f"sample of corpus {corpus}",
-        {"tweets to label": spec.tweets},
-        write_sample,
-        (spec.tweets, ingest),
+        "label_sampling",
+        version=1,
+        subject=f"corpus {corpus}",
+        inputs={"tweets to label": spec.tweets},
+        work=write_sample,
+        arguments=(spec.tweets, list(posts.days.values())),
+        title=f"sample {corpus} for labelling",
+        shapes_plan=True,
     )
     step = Step(
         workspace.lake,
         LABEL_REQUESTS.name,
-        version=1,
+        version=2,
         subject=f"corpus {corpus}",
         inputs={
             "model": model.identity.key,
@@ -72,12 +109,11 @@ def _labeller(
             "tweets to label": spec.tweets,
         },
         work=label_sample,
-        arguments=(model, CallStore(workspace.calls), sample),
+        arguments=(model, CallStore(workspace.calls), by_content(sampling, "sample", "label_samples", ("tweets",))),
+        title=f"label {corpus} with {spec.model}",
         asks=(model,),
         tables=(LABEL_REQUESTS.name, LABELLERS.name),
         calls=spec.tweets,
-        uses_model=model.spec.kind == "embedded",
-        gpus=model.spec.gpus if model.spec.kind == "vllm" else 0,
     )
     file = (step.folder / MODEL_LABELLED_FILE).relative_to(workspace.root).as_posix()
     return replace(step, constants={"corpus": corpus, "model": spec.model, "file": file})

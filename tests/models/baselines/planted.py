@@ -7,8 +7,8 @@ import numpy as np
 import torch
 
 from knockon.data_contracts.experiment.classifiers import Settings
+from knockon.models.catalog import build_model
 from knockon.models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments, candidates
-from knockon.models.classifiers.model import build_model
 from knockon.models.classifiers.training import train
 
 CPU = torch.device("cpu")

@@ -6,6 +6,7 @@ import pytest
 import torch
 from sklearn.metrics import roc_auc_score
 
+from knockon.models.catalog import build_model
 from knockon.models.classifiers.classifier import Classifier
 from knockon.models.classifiers.corpus import Labelled, are_links, candidates
 from knockon.models.classifiers.saved import SavedClassifier
@@ -60,7 +61,7 @@ class Case:
             device=str(classifier.model.device),
             **dict.fromkeys(["seed", "training_pairs", "training_links", "epochs", "best_epoch"], 0),
         ).write(folder)
-        return Classifier.load(folder, self.encoder, CPU)
+        return Classifier.load(folder, build_model(SavedClassifier.read(folder).settings, self.encoder), CPU)
 
 
 @pytest.fixture(scope="module", params=SETTINGS)

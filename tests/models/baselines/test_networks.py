@@ -9,7 +9,7 @@ from knockon.data_contracts.experiment.classifiers import Settings
 from knockon.models.baselines.bilstm import BothWays
 from knockon.models.baselines.mention_graph import MOST_WORDS, RELATIONS, Nodes
 from knockon.models.baselines.ppat import PathAttention
-from knockon.models.classifiers.model import build_model
+from knockon.models.catalog import build_model
 from knockon.models.classifiers.training import train
 from tests.models.baselines.planted import CPU, corpus_of, planted
 

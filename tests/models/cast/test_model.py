@@ -9,10 +9,11 @@ from torch.nn import functional
 
 from knockon.data_contracts.experiment.classifiers import Settings
 from knockon.models.cast.batches import collate
+from knockon.models.catalog import build_model
 from knockon.models.classifiers.classifier import Classifier
 from knockon.models.classifiers.corpus import Mentions, Moments
 from knockon.models.classifiers.metrics import Calibration
-from knockon.models.classifiers.model import build_model, focal_loss
+from knockon.models.classifiers.model import focal_loss
 from tests.models.cast.corpora import DALLAS, HOUSTON, encoder_of_width, everyone, make_corpus, planted_corpus
 
 CORPUS = planted_corpus(120).corpus

@@ -9,9 +9,9 @@ import torch
 
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.experiment.classifiers import Settings
+from knockon.models.catalog import build_model
 from knockon.models.classifiers.corpus import are_links, candidates
 from knockon.models.classifiers.metrics import score
-from knockon.models.classifiers.model import build_model
 from knockon.models.classifiers.saved import SavedClassifier
 from knockon.models.classifiers.training import train
 from tests.models.cast.corpora import encoder_of_width, everyone, make_corpus, planted_corpus

@@ -1,7 +1,13 @@
 import pytest
 
-from knockon.models.tweets.event_types import EventTyper
+from knockon.models.tweets.event_types import EventTyper, commonest_titles, titled_storms
 from knockon.models.tweets.forecasts import Status, status_of
+from knockon.models.tweets.triggers import storm_names
+
+
+def typer_of(texts):
+    return EventTyper(texts, storm_names(texts), commonest_titles(titled_storms(texts)))
+
 
 HARVEY = [
     *["Hurricane Harvey is here"] * 30,
@@ -39,18 +45,18 @@ def span_in(marked):
     ],
 )
 def test_triggers_of_one_type(name, texts):
-    typer = EventTyper(HARVEY)
+    typer = typer_of(HARVEY)
     assert [typer.type_of(*span_in(text)) for text in texts] == [name] * len(texts)
 
 
 def test_with_two_storms_a_bare_word_means_the_one_in_its_tweet():
-    typer = EventTyper(["Hurricane Irma nears"] * 9 + ["Hurricane Jose too"] * 8)
+    typer = typer_of(["Hurricane Irma nears"] * 9 + ["Hurricane Jose too"] * 8)
     assert typer.type_of(*span_in("Jose is a huge [storm]")) == "Hurricane Jose"
     assert typer.type_of(*span_in("What a [hurricane]")) == "hurricane"
 
 
 def test_a_storm_that_few_name_is_not_every_storm():
-    typer = EventTyper(["Hurricane Irma nears"] * 2 + ["The creek is up"] * 100)
+    typer = typer_of(["Hurricane Irma nears"] * 2 + ["The creek is up"] * 100)
     assert typer.type_of(*span_in("What a [storm]")) == "storm"
 
 

@@ -5,11 +5,9 @@ from pathlib import Path
 import pytest
 
 from knockon.adapters.lake.workspace import Workspace
-from knockon.adapters.llm.identities import Identities
 from knockon.adapters.readers.experiment_file import validated
 from knockon.data_contracts.experiment.experiment import Experiment
-from knockon.flows.tweet_steps import tweet_steps
-from tests.tasks.classifiers.pipeline import run_steps
+from tests.fakes.planned import Planned
 
 EXAMPLE = Path(str(files("knockon.examples"))) / "data"
 
@@ -50,13 +48,11 @@ def plan(tmp_path_factory, labelled_file, small_encoder):
             },
             "classifiers": {"cast": classifier or usual | {"max_epochs": 4} | changes},
         }
-        return tweet_steps(validated(Experiment, values, "study"), workspace, Identities(workspace))
+        return Planned(validated(Experiment, values, "study"), workspace)
 
     return planned
 
 
 @pytest.fixture(scope="session")
 def finished(plan):
-    steps = plan(seeds=[0, 1], cross_tweet_links=True)
-    run_steps(steps)
-    return steps
+    return plan(seeds=[0, 1], cross_tweet_links=True).run()

@@ -1,16 +1,13 @@
 from importlib.resources import files
 
 import duckdb
-import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from knockon.adapters.progress import listening
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.tables import classifiers as tables
 from knockon.data_contracts.tables import tweets
-from tests.tasks.classifiers.pipeline import read_table, run_steps
 
 VIOLATIONS = {
     "tweets__positions_are_whole": "UPDATE tweets SET latitude = 1, longitude = NULL",
@@ -28,7 +25,7 @@ TABLES = (*tweets.TABLES, *tables.TABLES)
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
 def test_each_table_keeps_its_contract(finished, table):
-    rows = read_table(finished, table)
+    rows = finished.table(table)
     assert rows.schema == table.schema()
     assert len(rows) == rows.n_unique(table.key) > 0
     for column in table.columns:
@@ -44,18 +41,18 @@ def test_each_check_passes_and_catches_a_planted_fault(finished, check):
     query = (files("knockon.sql") / "checks" / f"{check}.sql").read_text()
     with duckdb.connect() as database:
         for table in TABLES:
-            database.from_arrow(read_table(finished, table).to_arrow()).create(table.name)
+            database.from_arrow(finished.table(table).to_arrow()).create(table.name)
         assert database.sql(query).fetchall() == []
         database.execute(VIOLATIONS[check])
         assert database.sql(query).fetchall()
 
 
 def test_every_seed_is_measured_and_the_first_scores(finished):
-    first, second = read_table(finished, tables.CLASSIFIERS)["classifier_id"]
-    tested = read_table(finished, tables.CLASSIFIER_SCORES).filter(split="test")
+    first, second = finished.table(tables.CLASSIFIERS)["classifier_id"]
+    tested = finished.table(tables.CLASSIFIER_SCORES).filter(split="test")
     assert tested["classifier_id"].to_list() == [first, second]
     assert tested["auc"].min() > 0.75
-    links = read_table(finished, tables.CAUSAL_LINKS)
+    links = finished.table(tables.CAUSAL_LINKS)
     assert links.select("classifier_id", "corpus", "labelled_causal").unique().rows() == [(first, "raw", None)]
     probability = {
         (cause, effect): value
@@ -65,12 +62,12 @@ def test_every_seed_is_measured_and_the_first_scores(finished):
 
 
 def test_raw_tweets_get_the_taggers_events_and_both_ways_are_measured(finished):
-    events = read_table(finished, tweets.EVENTS)
+    events = finished.table(tweets.EVENTS)
     assert set(events.select("corpus", "found_by").rows()) == {("labelled", "label"), ("raw", "tagger")}
-    scores = read_table(finished, tables.RAW_TEXT_SCORES)
+    scores = finished.table(tables.RAW_TEXT_SCORES)
     assert len(scores) == 4
     assert scores.filter(finding="triggers")["f1"].min() > 0.6
-    [links] = read_table(finished, tables.CLASSIFIER_SCORES).filter(split="test")["links"].unique()
+    [links] = finished.table(tables.CLASSIFIER_SCORES).filter(split="test")["links"].unique()
     assert scores.filter(finding="links")["labelled"].to_list() == [links, links]
 
 
@@ -81,41 +78,40 @@ def test_a_position_comes_from_the_tweet_or_else_from_a_town_that_it_names(plan,
         {"id": "3", "text": "Flooding somewhere", "time": "2020-01-01 12:00"},
     ]
     steps = plan({"placed": {"path": saved(rows), "place_model": "dslim/distilbert-NER"}})
-    run_steps(steps, until="places")
-    positions = read_table(steps, tweets.TWEET_POSITIONS).filter(corpus="placed")
+    steps.run("places")
+    positions = steps.table(tweets.TWEET_POSITIONS).filter(corpus="placed")
     assert positions.select("position_source", "place").rows() == [
         ("gps", "Houston, TX, US"),
         ("mention", "Rockport, TX, US"),
     ]
-    times = read_table(steps, tweets.TIME_MENTIONS).filter(corpus="placed")
+    times = steps.table(tweets.TIME_MENTIONS).filter(corpus="placed")
     assert times.select("mention", pl.col("moment").dt.day()).rows() == [("yesterday", 31)]
 
 
 def test_split_by_corpus_trains_on_every_tweet_but_the_validation_ones(finished, plan, records, saved):
     corpora = {"early": saved(records[:250], "early"), "late": saved(records[250:], "late")}
     steps = plan(corpora, classifier={"model": "word_prior", "train": "early", "test": "late", "split": "corpus"})
-    run_steps(steps)
-    splits = read_table(steps, tables.TWEET_SPLITS).select("corpus", "split").unique()
+    steps.run()
+    splits = steps.table(tables.TWEET_SPLITS).select("corpus", "split").unique()
     assert set(splits.rows()) == {("early", "train"), ("early", "validation"), ("late", "test")}
 
 
 def test_story_lines_are_cross_validated_by_topic(plan, shared_data):
     archive = shared_data / "causality" / "eventstoryline-v0.9.tar.gz"
     steps = plan({"news": archive}, classifier={"model": "word_prior", "train": "news", "split": "topic", "folds": 2})
-    for step in steps.of("tweets", "labelled_events", "splits", "training", "testing"):
-        step.run()
-    splits = read_table(steps, tables.TWEET_SPLITS)
+    steps.run("testing")
+    splits = steps.table(tables.TWEET_SPLITS)
     tested, validated = splits.filter(split="test"), splits.filter(split="validation")
     assert len(tested) == tested["tweet_id"].n_unique() > 1000
     assert {tweet_id[:2] for tweet_id in validated["tweet_id"]} == {"37", "41"}
-    assert read_table(steps, tables.CLASSIFIERS)["fold"].to_list() == [1, 2]
+    assert steps.table(tables.CLASSIFIERS)["fold"].to_list() == [1, 2]
 
 
 def test_labels_reach_neither_features_nor_edges(finished, plan, records, saved):
     def scored(name, records):
         steps = plan({name: saved(records, name)}, score=name)
-        run_steps(steps)
-        return read_table(steps, tables.CAUSAL_LINKS).drop("corpus")
+        steps.run()
+        return steps.table(tables.CAUSAL_LINKS).drop("corpus")
 
     before = scored("before", records[:30])
     assert before["labelled_causal"].sum() == sum(len(r["causal_relation"]["pairs"]) for r in records[:30])
@@ -128,64 +124,64 @@ def test_labels_reach_neither_features_nor_edges(finished, plan, records, saved)
     assert_frame_equal(before.drop("labelled_causal"), after.drop("labelled_causal"), check_exact=True)
 
 
-def test_a_repeated_text_is_embedded_once(finished, plan, saved):
-    tweets = [{"id": str(i), "text": "Rain flooded the road", "created_at": "2020-01-01 10:00"} for i in range(5)]
-    steps = plan({"copies": {"path": saved(tweets), "triggers": "patterns"}}, score="copies")
-    run_steps(steps)
-    shapes = [
-        np.load(steps.of("scoring")[0].needs[-1].folder / f"{name}.npy").shape for name in ("texts", "triggers", "rows")
-    ]
-    assert shapes == [(1, 384), (2, 384), (10, 2)]
-
-
 @pytest.mark.parametrize("text", ["Lovely morning", "Rain again"])
 def test_a_corpus_with_no_pairs_gives_an_empty_table(finished, plan, saved, text):
     steps = plan({"quiet": saved([{"id": "1", "text": text, "created_at": "2020-01-01 10:00"}])}, score="quiet")
-    run_steps(steps)
-    links = read_table(steps, tables.CAUSAL_LINKS)
+    steps.run()
+    links = steps.table(tables.CAUSAL_LINKS)
     assert (len(links), links.schema) == (0, tables.CAUSAL_LINKS.schema())
 
 
-def test_a_test_corpus_is_scored_whole_with_a_warning_where_it_repeats_training(finished, plan, records, saved):
-    steps, heard = plan({"other": saved(records[:40])}, test="other"), []
-    with listening(heard.append):
-        run_steps(steps)
-    scores = read_table(steps, tables.CLASSIFIER_SCORES).filter(corpus="other")
-    pairs = sum(len(record["events"]) * (len(record["events"]) - 1) for record in records[:40])
-    assert scores.select("split", "pairs").rows() == [("test", pairs)]
-    assert any("40 of the 40 labelled tweets" in str(message) for message in heard)
+@pytest.mark.parametrize("is_saved", [False, True])
+def test_test_tweets_that_repeat_training_tweets_are_left_out_and_counted(finished, plan, records, saved, is_saved):
+    splits = dict(finished.table(tables.TWEET_SPLITS).select("tweet_id", "split").rows())
+    new = [record for record in records if splits[record["tweet_id"]] == "test"]
+    known = [record for record in records if splits[record["tweet_id"]] != "test"][:40]
+    copies = [
+        record | {"tweet_id": f"copy-{i}", "tweet_text": f"{record['tweet_text']} @ann"}
+        for i, record in enumerate(known)
+    ]
+    section = {"saved": str(finished.of("training")[0].folder), "test": "other"} if is_saved else None
+    steps = plan({"other": saved([*new, *copies])}, classifier=section, test="other").run("testing", "intervals")
+    scores = steps.table(tables.CLASSIFIER_SCORES).filter(corpus="other")
+    pairs = sum(len(record["events"]) * (len(record["events"]) - 1) for record in new)
+    assert scores.select("split", "pairs", "repeats_left_out").rows() == [("test", pairs, 40)]
+    assert len(steps.table(tables.TWEET_SPLITS).filter(corpus="other")) == len(new)
+
+    with pytest.raises(InputError, match="every labelled tweet of corpus other repeats a training tweet"):
+        plan({"other": saved(copies)}, classifier=section, test="other").run("splits")
 
 
 def test_a_text_in_two_training_corpora_is_in_one_split(finished, plan, records, saved):
     copies = [record | {"tweet_id": f"copy-{record['tweet_id']}"} for record in records[:40]]
     steps = plan({"copies": saved(copies)}, train=["labelled", "copies"], max_epochs=1)
-    run_steps(steps)
-    splits = read_table(steps, tables.TWEET_SPLITS).with_columns(pl.col("tweet_id").str.strip_prefix("copy-"))
+    steps.run()
+    splits = steps.table(tables.TWEET_SPLITS).with_columns(pl.col("tweet_id").str.strip_prefix("copy-"))
     assert (len(splits), splits.n_unique(["tweet_id", "split"])) == (len(records) + 40, len(records))
 
 
 @pytest.mark.parametrize("use", ["train", "test"])
 def test_an_unlabelled_corpus_can_neither_train_nor_test(plan, use):
     with pytest.raises(InputError, match=f"classifiers.cast.{use}: corpus raw has no labelled tweets"):
-        run_steps(plan(**{use: "raw"}), until="splits")
+        plan(**{use: "raw"}).run("splits")
 
 
 def test_too_few_labels_are_refused_before_any_model_loads(plan, records, saved):
     with pytest.raises(InputError, match="training needs at least 20"):
-        run_steps(plan({"few": saved(records[:10])}, train="few"), until="splits")
+        plan({"few": saved(records[:10])}, train="few").run("splits")
 
 
 def test_a_split_with_one_class_is_refused(finished, plan, records, saved):
-    held = set(read_table(finished, tables.TWEET_SPLITS).filter(split="validation")["tweet_id"])
+    held = set(finished.table(tables.TWEET_SPLITS).filter(split="validation")["tweet_id"])
     for record in records:
         if record["tweet_id"] in held:
             record["causal_relation"] = {"relation": False, "pairs": []}
     with pytest.raises(InputError, match="the validation split holds 0 causal links"):
-        run_steps(plan({"lopsided": saved(records)}, train="lopsided"), until="splits")
+        plan({"lopsided": saved(records)}, train="lopsided").run("splits")
 
 
 def test_a_folder_that_holds_no_encoder_is_refused(finished, plan, tmp_path):
     for name in ("config.json", "model.safetensors"):
         (tmp_path / name).write_text("{}")
     with pytest.raises(InputError, match=r"encoder .* cannot be used"):
-        run_steps(plan(encoder=str(tmp_path)))
+        plan(encoder=str(tmp_path)).run()

@@ -1,4 +1,4 @@
-"""What is not computed again: a saved classifier, finished epochs, a grown corpus's windows, another's share."""
+"""What is not computed again: a saved classifier, finished epochs, a grown corpus's windows."""
 
 import shutil
 
@@ -6,12 +6,10 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from knockon.adapters.lake.memo import Share
 from knockon.adapters.lake.workspace import Workspace
 from knockon.adapters.progress import listening
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.tables.classifiers import CAUSAL_LINKS, CLASSIFIERS, CORPUS_COVERAGE, TWEET_SPLITS
-from tests.tasks.classifiers.pipeline import read_table, run_steps
 
 
 @pytest.fixture
@@ -21,10 +19,10 @@ def exported(finished, tmp_path):
     return tmp_path / "classifier"
 
 
-def kept(steps, stage):
-    """How many inputs the memos of a stage's steps hold."""
-    folders = {memo.folder for step in steps.of(stage) for memo in step.memos}
-    return sum(len(pl.read_parquet(file, glob=False)) for folder in folders for file in folder.glob("*.parquet"))
+def kept(steps, name):
+    """How many inputs the memos of a name hold."""
+    files = (steps.workspace.lake.root / "memos").glob(f"{name}-*/*.parquet")
+    return sum(len(pl.read_parquet(file, glob=False)) for file in files)
 
 
 def tweets_of_day(day, hours):
@@ -35,10 +33,10 @@ def tweets_of_day(day, hours):
 def test_a_saved_classifier_scores_the_same_in_another_workspace_with_no_training(finished, plan, exported, tmp_path):
     steps = plan(workspace=Workspace(tmp_path / "other"), classifier={"saved": str(exported), "score": "raw"})
     assert steps.of("training", "tagger") == []
-    run_steps(steps)
-    before, after = (read_table(s, CAUSAL_LINKS).drop("classifier_id") for s in (finished, steps))
+    steps.run()
+    before, after = (s.table(CAUSAL_LINKS).drop("classifier_id") for s in (finished, steps))
     assert_frame_equal(before, after, abs_tol=1e-3)
-    assert read_table(steps, CLASSIFIERS).select("was_saved", "training_corpora").rows() == [(True, "labelled")]
+    assert steps.table(CLASSIFIERS).select("was_saved", "training_corpora").rows() == [(True, "labelled")]
 
 
 @pytest.mark.parametrize(
@@ -52,12 +50,12 @@ def test_a_saved_classifier_scores_the_same_in_another_workspace_with_no_trainin
 def test_a_damaged_saved_classifier_is_refused(plan, exported, file, content, message):
     (exported / file).write_text(content) if content else (exported / file).unlink()
     with pytest.raises(InputError, match=message):
-        run_steps(plan(classifier={"saved": str(exported), "score": "raw"}))
+        plan(classifier={"saved": str(exported), "score": "raw"}).run()
 
 
 def test_an_interrupted_training_step_goes_on_from_the_epoch_on_disk(plan, small_encoder, tmp_path):
     steps = plan(classifier={"train": "labelled", "encoder": small_encoder, "max_epochs": 3, "hidden_size": 32})
-    run_steps(steps, until="embeddings")
+    steps.run("embeddings", "splits", "labelled_places")
     [step] = steps.of("training")
 
     def die_in_the_third_epoch(advance):
@@ -70,7 +68,7 @@ def test_an_interrupted_training_step_goes_on_from_the_epoch_on_disk(plan, small
     with listening(resumed.append):
         step.run()
     with listening(afresh.append):
-        step.work(tmp_path)
+        step.work(*step.plain_arguments, tmp_path)
     assert resumed[0].done > 2 and afresh[0].done < 1
     assert (step.folder / "model.safetensors").read_bytes() == (tmp_path / "model.safetensors").read_bytes()
 
@@ -78,32 +76,28 @@ def test_an_interrupted_training_step_goes_on_from_the_epoch_on_disk(plan, small
 def test_an_added_file_costs_only_its_own_texts_and_the_windows_that_it_touches(finished, plan, saved):
     files = [saved(tweets_of_day(1, range(0, 24, 2)), "first")]
     before = plan({"grown": {"path": files, "sample": "hash"}}, score="grown")
-    run_steps(before)
-    counts = {stage: kept(before, stage) for stage in ("events", "embeddings", "scoring")}
+    before.run()
+    counts = {stage: kept(before, stage) for stage in ("triggers", "embeddings", "scores")}
 
     # One tweet comes late, one comes again, and two open a new window.
     files.append(saved([*tweets_of_day(1, [7, 22]), *tweets_of_day(2, [0, 1])], "second"))
     after = plan({"grown": {"path": files, "sample": "hash"}}, score="grown")
-    run_steps(after)
+    after.run()
     added = {stage: kept(after, stage) - count for stage, count in counts.items()}
-    assert added == {"events": 3, "embeddings": 3, "scoring": 2}
-    old, new = (read_table(s, CAUSAL_LINKS).filter(tweet_id="122") for s in (before, after))
+    assert added == {"triggers": 3, "embeddings": 3, "scores": 2}
+    old, new = (s.table(CAUSAL_LINKS).filter(tweet_id="122") for s in (before, after))
     assert len(old) and old.equals(new)
 
 
-def test_machines_share_the_embedding_and_leave_the_step_nothing_to_embed(finished, plan, saved):
-    steps = plan({"shared": saved(tweets_of_day(9, range(10)))}, score="shared")
-    run_steps(steps, until="events")
-    [step] = [step for step in steps.of("embeddings") if not step.done]
-    counts = [kept(steps, "embeddings")]
-    for work in (lambda: step.share(Share(0, 2)), lambda: step.share(Share(1, 2)), step.run):
-        work()
-        counts.append(kept(steps, "embeddings"))
-    assert [count - counts[0] for count in counts] == [0, 5, 10, 10]
+def test_a_repeated_text_is_embedded_once(finished, plan, saved):
+    tweets = [{"id": str(i), "text": "Rain flooded the ring road", "created_at": "2020-01-01 10:00"} for i in range(5)]
+    before = kept(finished, "embeddings")
+    steps = plan({"copies": {"path": saved(tweets), "triggers": "patterns"}}, score="copies").run()
+    assert (kept(steps, "embeddings") - before, len(steps.table(CAUSAL_LINKS))) == (1, 10)
 
 
 def test_coverage_counts_what_was_trained_on_and_who_has_neighbours(finished, plan, records, saved):
-    splits = dict(read_table(finished, TWEET_SPLITS).select("tweet_id", "split").rows())
+    splits = dict(finished.table(TWEET_SPLITS).select("tweet_id", "split").rows())
     texts = {splits[record["tweet_id"]]: record["tweet_text"] for record in records}
     rows = [
         ("1", f"RT @news: {texts['train']}", "2019-01-01 00:00", None, None),
@@ -118,6 +112,6 @@ def test_coverage_counts_what_was_trained_on_and_who_has_neighbours(finished, pl
         {name: {"path": saved(rows, name), "triggers": "patterns"} for name, rows in corpora.items()},
         score=list(corpora),
     )
-    run_steps(steps)
+    steps.run()
     columns = ["was_tested", "tweets_in_training", "events_with_neighbours", "events_with_near_neighbours"]
-    assert read_table(steps, CORPUS_COVERAGE).select(columns).rows() == [(False, 1, 3, 2), (True, 0, 0, 0)]
+    assert steps.table(CORPUS_COVERAGE).select(columns).rows() == [(False, 1, 3, 2), (True, 0, 0, 0)]

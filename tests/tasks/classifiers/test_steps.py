@@ -2,26 +2,24 @@ import pickle
 import shutil
 import subprocess
 import sys
-from itertools import groupby
 
-import polars as pl
 import pytest
 from pydantic import ValidationError
 
 from knockon.adapters.lake.workspace import Workspace
-from knockon.adapters.llm.identities import Identities
 from knockon.adapters.readers.experiment_file import validated
 from knockon.data_contracts.experiment.classifiers import ClassifierSpec
 from knockon.data_contracts.experiment.experiment import Experiment
-from knockon.flows.tweet_steps import ACTIVITIES, tweet_steps
+from knockon.data_contracts.tables.sources import SOURCE_ROWS
+from tests.fakes.planned import Planned
 
-SCORING = {"scoring", "coverage", "cascades"}
-TRAINING = {"training", "testing", "raw_text_testing", "evidence", *SCORING}
+SCORING = {"scoring", "coverage_counts", "coverage", "cascades"}
+TRAINING = {"training", "testing", "raw_text_testing", "intervals", *SCORING}
 
 
 def redone(before, after):
-    known = {step.key for step in before.steps}
-    return {step.stage for step in after.steps if step.key not in known}
+    known = {step.key for step in before.run("surveys").steps}
+    return {step.stage for step in after.run("surveys").steps if step.key not in known}
 
 
 @pytest.mark.parametrize(
@@ -31,7 +29,7 @@ def redone(before, after):
         ({"encoder": "sentence-transformers/all-MiniLM-L6-v2"}, {"embeddings", *TRAINING}),
         ({"window_hours": 3}, TRAINING),
         ({"ablate": "space"}, TRAINING),
-        ({"score": ["raw", "labelled"]}, {"events", "embeddings", *SCORING}),
+        ({"score": ["raw", "labelled"]}, {"events", "wordings", "matches", "event_types", *SCORING}),
         ({"cross_tweet_links": True}, {"cross_tweet_links"}),
     ],
 )
@@ -48,10 +46,8 @@ def test_an_added_corpus_does_not_retrain(plan, tmp_path, use, stage):
 
 
 def test_the_starter_corpus_needs_no_section(plan):
-    steps = plan(train="starter")
-    [ingest] = [step for step in steps.of("tweets") if step.constants["corpus"] == "starter"]
-    ingest.run()
-    counts = pl.read_parquet(ingest.folder / "source_rows.parquet", glob=False).row(0, named=True)
+    counts = plan(train="starter").run("post_calendar").table(SOURCE_ROWS).row(-1, named=True)
+    assert counts["source"] == "corpora.starter"
     assert counts["kept"] == counts["rows_read"] >= 1000
 
 
@@ -62,21 +58,16 @@ def test_content_counts_and_names_do_not(plan, labelled_file, tmp_path):
     assert "training" in redone(plan(), plan({"renamed": moved}, train="renamed"))
 
 
-def test_steps_are_distinct_pickle_and_need_only_earlier_groups(plan, labelled_file):
+def test_steps_pickle_have_titles_and_only_the_first_seed_scores(plan, labelled_file):
     steps = plan({"again": labelled_file}, test="again", seeds=[3, 4])
-    earlier = set()
-    for _, activity in groupby(steps.steps, key=lambda step: ACTIVITIES[step.stage]):
-        group = list(activity)
-        assert all(need.key in earlier for step in group for need in step.needs)
-        assert all(pickle.loads(pickle.dumps(step)).key == step.key for step in group)
-        earlier |= {step.key for step in group}
+    assert all(step.title and pickle.loads(pickle.dumps(step)).key == step.key for step in steps.steps)
     assert [s.subject for s in steps.steps if "causal_links" in s.tables] == ["classifier cast, seed 3, corpus raw"]
 
 
 def test_planning_imports_nothing_heavy():
-    code = "import sys, knockon.flows.tweet_steps; print(*sys.modules)"
+    code = "import sys, knockon.flows.train_and_score; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"torch", "transformers", "sklearn", "scipy", "pandas"} & set(modules.split())
+    assert not {"torch", "transformers", "sklearn", "scipy", "pandas", "simplemma", "prefect"} & set(modules.split())
 
 
 @pytest.mark.parametrize(
@@ -110,7 +101,5 @@ def test_steps_that_differ_only_in_their_inputs_are_both_planned(labelled_file, 
         "corpora": {"labelled": {"path": labelled_file, "place_model": ""}},
         "classifiers": {"halves": section | {"folds": 2}, "thirds": section | {"folds": 3}},
     }
-    workspace = Workspace(tmp_path)
-    steps = tweet_steps(validated(Experiment, values, "study"), workspace, Identities(workspace))
-    assert {need.key for step in steps.steps for need in step.needs} <= {step.key for step in steps.steps}
+    steps = Planned(validated(Experiment, values, "study"), Workspace(tmp_path))
     assert len({step.subject for step in steps.of("splits")}) == 5

@@ -7,9 +7,9 @@ from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.lake import Lake
 from knockon.adapters.warehouse.statements import sql_files
 from knockon.data_contracts.tables.intervals import VIEWS
-from knockon.tasks.classifiers.interval_steps import evidence_steps
+from knockon.tasks.classifiers.interval_steps import interval_steps
 from tests.fakes.audits import failed_checks
-from tests.fakes.scored import database_of, parts_of, scored_from
+from tests.fakes.scored import database_of, one_test, parts_of
 
 TWEETS = 400
 EVEN = range(0, TWEETS, 2)
@@ -36,7 +36,7 @@ def frames(skill, seed=0, test=EVEN):
 
 
 def table(scored, name):
-    (step,) = evidence_steps(scored)
+    (step,) = interval_steps(scored)
     step.run()
     return read(step.folder, name)
 
@@ -47,7 +47,7 @@ def f1_of(links):
 
 def test_the_estimate_is_the_mean_over_seeds_on_the_test_split(lake):
     seeds = [frames(2, seed) for seed in range(3)]
-    scores = table([scored_from(lake, given, seed=seed) for seed, given in enumerate(seeds)], "score_intervals")
+    scores = table([one_test(lake, given, seed=seed) for seed, given in enumerate(seeds)], "score_intervals")
     row = scores.row(by_predicate=pl.col("metric") == "f1", named=True)
     tested = [given["causal_links"].filter(pl.col("tweet_id").cast(int) % 2 == 0) for given in seeds]
     assert row["estimate"] == pytest.approx(np.mean([f1_of(links) for links in tested]))
@@ -56,14 +56,14 @@ def test_the_estimate_is_the_mean_over_seeds_on_the_test_split(lake):
 
 
 def test_folds_are_pooled(lake):
-    folds = [scored_from(lake, frames(2, test=range(fold, TWEETS, 4)), fold=fold + 1) for fold in range(4)]
-    whole = scored_from(lake, frames(2, test=range(TWEETS)))
+    folds = [one_test(lake, frames(2, test=range(fold, TWEETS, 4)), fold=fold + 1) for fold in range(4)]
+    whole = one_test(lake, frames(2, test=range(TWEETS)))
     assert table(folds, "score_intervals").equals(table([whole], "score_intervals"))
 
 
 def test_folds_that_all_test_one_corpus_keep_their_own_verdicts(lake):
     given = [frames(1, seed, range(TWEETS)) for seed in range(2)]
-    scores = table([scored_from(lake, one, fold=fold) for fold, one in enumerate(given, 1)], "score_intervals")
+    scores = table([one_test(lake, one, fold=fold) for fold, one in enumerate(given, 1)], "score_intervals")
     either = [one["causal_links"].group_by("tweet_id").agg(pl.col(pl.Boolean).any()) for one in given]
     assert scores.filter(metric="undirected_f1")["estimate"].item() == pytest.approx(f1_of(pl.concat(either)))
 
@@ -71,11 +71,11 @@ def test_folds_that_all_test_one_corpus_keep_their_own_verdicts(lake):
 def test_differences_are_paired_and_only_on_the_same_tweets(lake):
     reordered = {name: frame.reverse() for name, frame in frames(2).items()}
     scored = [
-        scored_from(lake, frames(2)),
-        scored_from(lake, reordered, "twin", "bert"),
-        scored_from(lake, frames(0.5), "weak", "svm"),
-        scored_from(lake, frames(2, test=range(50)), "elsewhere", "anm"),
-        scored_from(lake, frames(2, test=()), "untested", "deci"),
+        one_test(lake, frames(2)),
+        one_test(lake, reordered, "twin", "bert"),
+        one_test(lake, frames(0.5), "weak", "svm"),
+        one_test(lake, frames(2, test=range(50)), "elsewhere", "anm"),
+        one_test(lake, frames(2, test=()), "untested", "deci"),
     ]
     differences = table(scored, "score_differences").filter(versus="cast", metric="f1")
     twin, weak = differences.rows(named=True)
@@ -87,27 +87,27 @@ def test_differences_are_paired_and_only_on_the_same_tweets(lake):
 
 
 def test_a_test_split_of_one_class_has_no_auc(lake):
-    scored = [scored_from(lake, frames(2, test=(0, 3)), name) for name in ("a", "b")]
+    scored = [one_test(lake, frames(2, test=(0, 3)), name) for name in ("a", "b")]
     assert table(scored, "score_intervals").filter(metric="auc")["estimate"].to_list() == [None, None]
     assert table(scored, "precision_recall_curves").is_empty()
 
 
 def test_steps_are_by_corpus_whatever_the_order(lake):
-    scored = [scored_from(lake, frames(2, s), seed=s, corpus=corpus) for corpus in ("a", "b") for s in range(2)]
-    steps = evidence_steps(scored)
+    scored = [one_test(lake, frames(2, s), seed=s, corpus=corpus) for corpus in ("a", "b") for s in range(2)]
+    steps = interval_steps(scored)
     assert [step.constants for step in steps] == [{"corpus": "a"}, {"corpus": "b"}]
-    assert [step.key for step in evidence_steps(scored[::-1])] == [step.key for step in steps]
-    assert evidence_steps([]) == []
+    assert [step.key for step in interval_steps(scored[::-1])] == [step.key for step in steps]
+    assert interval_steps([]) == []
 
 
 def test_the_papers_tables(lake):
-    steps = evidence_steps(
+    steps = interval_steps(
         [
-            scored_from(lake, frames(3), "cast", encoder="large"),
-            scored_from(lake, frames(2), "small", encoder="mini"),
-            scored_from(lake, frames(1.5), "small_no_time", variant="no_time", encoder="mini"),
-            scored_from(lake, frames(1), "svm", "svm", encoder="large"),
-            scored_from(lake, frames(4), "tuned", "cast_tuned", encoder="large"),
+            one_test(lake, frames(3), "cast", encoder="large"),
+            one_test(lake, frames(2), "small", encoder="mini"),
+            one_test(lake, frames(1.5), "small_no_time", variant="no_time", encoder="mini"),
+            one_test(lake, frames(1), "svm", "svm", encoder="large"),
+            one_test(lake, frames(4), "tuned", "cast_tuned", encoder="large"),
         ]
     )
     assert failed_checks(lake.root, parts_of(steps)) == []

@@ -1,7 +1,6 @@
 import json
 import pickle
-import subprocess
-import sys
+import random
 from datetime import timedelta
 
 import polars as pl
@@ -14,7 +13,6 @@ from knockon.adapters.progress import listening
 from knockon.adapters.warehouse.statements import sql_files
 from knockon.data_contracts.tables.cascades import CASCADE_SUMMARY
 from knockon.tasks.posts.cascades.across import MAX_CAUSES
-from knockon.tasks.posts.cascades.steps import cascades_step, cross_tweet_step
 from tests.fakes.audits import failed_checks
 from tests.fakes.scored import START, TOWNS, Tweet, database_of, frames_of, parts_of, scored_from
 
@@ -43,15 +41,24 @@ def lake(tmp_path):
 
 
 def counted(lake, tweets, table="cascades", window_hours=6):
-    step = cascades_step(scored_from(lake, frames_of(tweets)), 50, window_hours)
-    step.run()
-    return read(step.folder, table)
+    scored = scored_from(lake, tweets if isinstance(tweets, dict) else frames_of(tweets))
+    cascades = scored.cascades(50, window_hours)
+    steps = {"cascades": cascades, "event_types": scored.event_types.values()}.get(table, [scored.strongest(cascades)])
+    return rows_of(steps, table)
 
 
 def linked(lake, tweets):
-    step = cross_tweet_step(scored_from(lake, frames_of([*tweets, *LESSONS])), 6, 50)
-    step.run()
-    return read(step.folder, "cross_tweet_links")
+    return rows_of(scored_from(lake, frames_of([*tweets, *LESSONS])).cross_tweet_links(6, 50), "cross_tweet_links")
+
+
+def rows_of(steps, table):
+    parts_of(steps)
+    return pl.concat(read(step.folder, table) for step in steps)
+
+
+@pytest.fixture(params=[1, 1000], ids=["day by day", "as one period"])
+def periods(request, monkeypatch):
+    monkeypatch.setattr("knockon.tasks.posts.periods.PERIOD_POSTS", request.param)
 
 
 def hours(count):
@@ -102,13 +109,41 @@ def test_the_strongest_are_reports_with_clean_examples(lake):
 
 def test_the_order_of_rows_changes_nothing(lake):
     frames = frames_of(STORY)
-    steps = [
-        cascades_step(scored_from(lake, given), 1, 6)
-        for given in (frames, {name: frame.reverse() for name, frame in frames.items()})
-    ]
-    parts_of(steps)
+    backwards = {name: frame.reverse() for name, frame in frames.items()}
     for table in ("cascades", "strongest_cascades"):
-        assert_frame_equal(*(read(step.folder, table) for step in steps))
+        assert_frame_equal(counted(lake, frames, table), counted(lake, backwards, table))
+
+
+def test_a_text_counts_once_over_the_days_with_the_postings_of_its_first_day(lake, periods):
+    cut = f"RT @bo: {LONG.removesuffix(' morning in Katy')}…"
+    reworded = f"Update: {LONG}"
+    elsewhere = LONG.replace("Katy", "Baytown")
+    tweets = [Tweet(LONG, 20), Tweet(cut, 30), Tweet(LONG, 50), Tweet(reworded, 51), Tweet(elsewhere, 52)]
+    tweets += [Tweet(reworded, 300)]
+    cascades = counted(lake, tweets).select("window_start", "place", "tweets", "postings", "tweets_in_window")
+    assert cascades.rows() == [(hours(18), "Katy", 1, 2, 1), (hours(48), "Baytown", 1, 1, 1)]
+    assert counted(lake, tweets, "event_types")["counted_tweet_id"].to_list()[::2] == ["1", "1", "1", "1", "5", "1"]
+
+
+@pytest.mark.parametrize("window_hours", [6, 7.5, 24, 100])
+def test_periods_change_no_count_whatever_the_windows(tmp_path, monkeypatch, window_hours):
+    draw = random.Random(0)
+    words = ["[rain]", "[flooded]", "[closed]", "[wind]", "could"]
+    texts = [f"{' '.join(draw.sample(words, 3))} {draw.random()} {draw.choice([*TOWNS, ''])}" for _ in range(60)]
+    tweets = [Tweet(draw.choice(texts), draw.choice([None, *range(120)])) for _ in range(150)]
+    found = []
+    for posts in (1, 1000):
+        monkeypatch.setattr("knockon.tasks.posts.periods.PERIOD_POSTS", posts)
+        lake = Lake(tmp_path / str(posts))
+        found.append([counted(lake, tweets, table, window_hours) for table in ("cascades", "strongest_cascades")])
+    for by_day, whole in zip(*found, strict=True):
+        assert_frame_equal(by_day.sort(by_day.columns[:4]), whole.sort(whole.columns[:4]))
+
+
+def test_a_storm_keeps_one_name_from_day_to_day(lake, periods):
+    tweets = [Tweet(f"[Hurricane] Harvey [flooded] {word}", 1) for word in ("us", "them", "it")]
+    tweets += [Tweet("Tropical [Storm] Harvey [closed] school", 30), Tweet("[Harvey] [killed] two", 60)]
+    assert counted(lake, tweets)["cause"].to_list() == ["Hurricane Harvey"] * 3
 
 
 def test_windows_count_from_1970_whatever_their_length(lake):
@@ -120,11 +155,11 @@ def test_windows_count_from_1970_whatever_their_length(lake):
 @pytest.mark.parametrize("tweets", [[], [Tweet("Hello")], [Tweet("[Rain]", None)], [Tweet("[Rain], [fire]", links={})]])
 def test_a_corpus_with_no_links_gives_empty_tables(lake, tweets):
     scored = scored_from(lake, frames_of(tweets))
-    database = database_of([cascades_step(scored, 1, 6), cross_tweet_step(scored, 6, 50)])
+    database = database_of([*scored.cascades(1, 6), *scored.cross_tweet_links(6, 50)])
     assert database.sql("FROM cascades").fetchall() == database.sql("FROM cross_tweet_links").fetchall() == []
 
 
-def test_the_cause_is_the_latest_earlier_report_nearby(lake):
+def test_the_cause_is_the_latest_earlier_report_nearby(lake, periods):
     links = linked(
         lake,
         [
@@ -155,7 +190,7 @@ def test_an_event_gets_only_its_likeliest_causes(lake):
 
 
 def test_a_corpus_with_no_positions_says_why_it_has_no_links(lake):
-    step, heard = cross_tweet_step(scored_from(lake, frames_of([Tweet("[Rain] [flooded] us")])), 6, 50), []
+    [step], heard = scored_from(lake, frames_of([Tweet("[Rain] [flooded] us")])).cross_tweet_links(6, 50), []
     with listening(heard.append):
         step.run()
     assert "both a time and a position" in heard[0]
@@ -163,7 +198,7 @@ def test_a_corpus_with_no_positions_says_why_it_has_no_links(lake):
 
 def test_the_view_the_summary_and_the_checks(lake):
     scored = scored_from(lake, frames_of([*STORY, Tweet("[Flooded] yard", 5, "Katy"), Tweet("[Shut]", 6, "Katy")]))
-    steps = [cascades_step(scored, 50, 6), cross_tweet_step(scored, 6, 50)]
+    steps = [*scored.cascades(50, 6), *scored.event_types.values(), *scored.cross_tweet_links(6, 50)]
     assert failed_checks(lake.root, parts_of(steps[:1])) == []
 
     database = database_of(steps)
@@ -176,7 +211,7 @@ def test_the_view_the_summary_and_the_checks(lake):
     ]
 
     for table in ("tweets", "events"):
-        given = read(scored.step.folder, table).with_columns(corpus=pl.lit("harvey"))
+        given = read(next(iter(scored.links.values())).folder, table).with_columns(corpus=pl.lit("harvey"))
         database.register("given", given).execute(f"INSERT INTO {table} BY NAME FROM given")
     checks = sql_files("checks")
     for check, harm in {
@@ -189,18 +224,11 @@ def test_the_view_the_summary_and_the_checks(lake):
 
 def test_steps_pickle_and_follow_their_settings(lake):
     scored = scored_from(lake, frames_of(STORY))
-    steps = [cascades_step(scored, *given) for given in [(1, 6), (2, 6), (1, 3)]]
-    steps += [cross_tweet_step(scored, *given) for given in [(6, 50), (3, 50), (6, 10)]]
+    steps = [scored.cascades(*given)[0] for given in [(1, 6), (2, 6), (1, 3)]]
+    steps += [scored.cross_tweet_links(*given)[0] for given in [(6, 50), (3, 50), (6, 10)]]
     assert len({step.key for step in steps}) == 6
-    assert cascades_step(scored, 1, 6.0).key == steps[0].key
-    pickle.loads(pickle.dumps(steps[0].work))(lake.root)
-    assert len(read(lake.root, "cascades")) == 3
-
-
-def test_planning_imports_nothing_heavy():
-    code = "import sys, knockon.flows.plan; print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"torch", "sklearn", "scipy", "simplemma", "prefect"} & set(modules)
+    assert scored.cascades(1, 6.0)[0].key == steps[0].key
+    assert len(rows_of(pickle.loads(pickle.dumps(steps[:1])), "cascades")) == 3
 
 
 def test_the_labelled_harvey_links_make_readable_cascades(lake, shared_data):

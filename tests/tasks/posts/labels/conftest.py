@@ -5,16 +5,16 @@ from functools import partial
 
 import pytest
 
-from knockon.adapters.lake.fingerprint import file_fingerprint
 from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.workspace import Workspace
 from knockon.adapters.llm.identities import Identities
 from knockon.data_contracts.experiment.experiment import BudgetSpec, Experiment
 from knockon.tasks.posts.labels.frames import as_annotations
-from knockon.tasks.posts.labels.steps import labelling_steps
+from knockon.tasks.posts.labels.steps import label_posts
 from knockon.tasks.run_context import RunContext, within
-from knockon.tasks.step import Step, deferred, make, with_upstream
+from knockon.tasks.step import make, run_here, with_upstream
 from tests.fakes.llm_server import FakeServer
+from tests.fakes.posts import read_corpus
 
 FIRST_ID = 901234567890123457
 _EVENTS = ("rain", "flooded", "closed")
@@ -55,24 +55,29 @@ class Study:
         settings = {"name": "study", "models": self.models, **sections}
         return Experiment.model_validate(settings, context={"folder": self.folder})
 
-    def ingest(self, path):
-        work = deferred(".adapters.readers.tweets.ingest.ingest_tweets", [path], {}, 1, "hash")
-        return Step(self.workspace.lake, "tweets", 1, path.name, {"file": file_fingerprint(path)}, work)
+    def ingest(self, path, corpus="storm"):
+        return read_corpus(self.workspace.lake, self.folder / path, corpus)
 
     def plan(self, corpus="storm", path="tweets.jsonl", **keys):
-        experiment = self.experiment(corpora={corpus: {"path": path, **keys}})
-        ingest = self.ingest(self.folder / path)
-        spec = experiment.corpora[corpus]
-        return [ingest, *labelling_steps(corpus, spec, ingest, experiment, self.workspace, self.identities)]
+        """The steps from the labeller's, if there is one, to the one that merges the labels."""
+        experiment, posts = self.experiment(corpora={corpus: {"path": path, **keys}}), self.ingest(path, corpus)
+
+        def of(*stages):
+            steps = with_upstream(label_posts(posts, experiment, self.workspace, self.identities).steps)
+            return [step for step in steps if step.stage in stages]
+
+        run_here(lambda: of("label_samples"))
+        return of("label_requests", "labels")
 
     def run(self, steps, run_id="run-1", **budget):
         for step in (step for step in with_upstream(steps) if not step.done):
-            with within(RunContext(run_id, BudgetSpec(**budget), step.gpus)):
+            gpus = sum(model.spec.gpus for model in step.asks if model.spec.kind == "vllm")
+            with within(RunContext(run_id, BudgetSpec(**budget), gpus)):
                 make(step.folder, pickle.loads(pickle.dumps(partial(step.work, *step.plain_arguments))))
         return steps
 
     def label(self, **keys):
-        """The folder that later steps read."""
+        """The folder with the labelled tweets."""
         return self.run(self.plan(**keys))[-1].folder
 
     def labels(self, folder):

@@ -207,7 +207,6 @@ def test_the_command_names_what_is_wrong_and_overwrites_nothing(study, review):
 
 def test_a_corrected_corpus_keeps_its_topics(study):
     study.write_tweets([TEXT])
-    ingest, *labelling = study.plan(corrections=study.write_sheet(sheet(rest="no")))
     topics = pl.DataFrame({"tweet_id": [study.id(0)], "topic": ["7"]})
-    topics.write_parquet(study.run([ingest])[0].folder / "topics.parquet")
-    assert read(study.run(labelling)[-1].folder, "topics").equals(topics)
+    topics.write_parquet(study.ingest("tweets.jsonl").labelled.folder / "topics.parquet")
+    assert read(study.label(corrections=study.write_sheet(sheet(rest="no"))), "topics").equals(topics)

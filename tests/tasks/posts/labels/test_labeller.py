@@ -34,7 +34,7 @@ def asked(study):
 
 def test_a_corpus_with_neither_labeller_nor_corrections_has_no_steps(study):
     study.write_tweets(many(1))
-    assert study.plan()[1:] == []
+    assert study.plan() == []
 
 
 def test_each_unlabelled_text_is_labelled_once_and_marked_with_its_model(study):
@@ -49,7 +49,7 @@ def test_each_unlabelled_text_is_labelled_once_and_marked_with_its_model(study):
         (study.id(4), "model", True, "org/tiny", "r1", 0, 0),
     ]
     for name in ("tweets", "labelled_events", "labelled_links"):
-        assert read(folder, name).schema == read(steps[0].folder, name).schema
+        assert read(folder, name).schema == read(study.ingest("tweets.jsonl").labelled.folder, name).schema
     for step in steps:
         for table in step.tables:
             assert read(step.folder, table).schema == TABLES[table].schema(without=tuple(step.constants))
@@ -63,9 +63,9 @@ def test_the_labels_read_back_as_a_corpus(study):
             "hello",
         ]
     )
-    _, asking, merged = study.run(study.plan(labeller=ALL))
+    asking, merged = study.run(study.plan(labeller=ALL))
     file = study.workspace.root / asking.constants["file"]
-    [again] = study.run([study.ingest(file)])
+    again = study.ingest(file).labelled
     assert file.read_text("utf-8").count('"labels": "model-labelled", "model_name": "org/tiny"') == 3
     to_the_second = pl.col("posted_at").dt.truncate("1s")
     assert read(again.folder, "tweets").rows() == read(merged.folder, "tweets").with_columns(to_the_second).rows()
@@ -87,7 +87,7 @@ def test_unusable_replies_and_refused_requests_are_recorded_and_label_nothing(st
     study.server.answer = lambda body: "Sure!" if body["messages"][-1]["content"] == "odd" else answer(body)
     study.server.fault = lambda body: Fault(400, "flagged") if body["messages"][-1]["content"] == "rude" else None
     study.write_tweets(["rain", "odd", "rude"])
-    _, asking, merged = study.run(study.plan(labeller=ALL))
+    asking, merged = study.run(study.plan(labeller=ALL))
     _, odd, rude = read(asking.folder, "label_requests").sort("tweet_id").to_dicts()
     assert odd["call_id"] and odd["problem"] == "unreadable reply"
     assert rude["call_id"] is None and "flagged" in rude["problem"]
@@ -126,7 +126,7 @@ def test_vllm_is_started_on_the_steps_gpus(study, monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,5,6")
     study.models["llm"] = {"name": "org/tiny", "revision": "c0" * 20, "serve": "vllm", "gpus": 2}
     study.write_tweets(many(2))
-    _, asking, _ = study.run(study.plan(labeller=ALL))
+    asking, _ = study.run(study.plan(labeller=ALL))
     assert read(asking.folder, "label_requests")["call_id"].count() == 2
     assert [start["CUDA_VISIBLE_DEVICES"] for start in vllm_stand_in.starts(study.folder / "starts")] == ["4,5"]
 
@@ -151,7 +151,7 @@ def test_pruning_keeps_the_replies_behind_kept_labels(study):
         write_record(study.workspace, record)
     assert prune(study.workspace, keep=1, replies=True, dry_run=False).replies == 2
     left = CallStore(study.workspace.calls).scan().collect()
-    assert set(left["call_id"]) == set(read(steps[1].folder, "label_requests")["call_id"])
+    assert set(left["call_id"]) == set(read(steps[0].folder, "label_requests")["call_id"])
 
 
 def test_a_model_that_generates_nothing_cannot_label(study):

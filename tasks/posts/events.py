@@ -6,40 +6,34 @@ from pathlib import Path
 
 import polars as pl
 
-from ...adapters.lake.frames import read, write_table
+from ...adapters.lake.frames import write_table
 from ...data_contracts.errors import InputError
 from ...data_contracts.tables.tweets import EVENTS
 from ...models.classifiers.corpus import Span
 from ...models.tweets.arguments import find_arguments
-from ..posts.files import SPAN, spanned_text
-from .triggers import StoredTagger, pattern_triggers
+from ...models.tweets.triggers import find_triggers
+from .files import SPAN, gather, spanned_text
+from .periods import Period
+from .triggers import StoredTagger, tagged
 
 # A tweet's candidate pairs grow with the square of its events.
 MAX_LABELLED_EVENTS = 100
 
 
-def find_events(corpus: str, tagger: StoredTagger | None, tweets: Path, folder: Path) -> None:
+def find_events(corpus: str, tagger: StoredTagger[Path] | None, period: Period[Path], folder: Path) -> None:
     """Writes `events`, and `links`: the labelled ones, by event_id."""
-    rows = read(tweets, "tweets", "tweet_id", "text", "posted_at", "labelled")
+    rows = gather(period.days, "tweets", "tweet_id", "text", "posted_at", "labelled")
     raw = rows.filter(~pl.col("labelled"))
     texts = raw["text"].unique(maintain_order=True).to_list()
-    spans = tagger.triggers(texts) if tagger else pattern_triggers(texts)
-    found = raw.join(_event_rows(texts, spans), on="text")
-    _write_events(corpus, tweets, found.with_columns(found_by=pl.lit("tagger" if tagger else "pattern")), folder)
-
-
-def keep_labelled_events(corpus: str, tweets: Path, folder: Path) -> None:
-    """The same for the labelled tweets alone, which are all that training and testing read."""
-    _write_events(corpus, tweets, None, folder)
-
-
-def _write_events(corpus: str, tweets: Path, found: pl.DataFrame | None, folder: Path) -> None:
-    rows = read(tweets, "tweets", "tweet_id", "text", "posted_at")
-    labelled = read(tweets, "labelled_events").join(rows, on="tweet_id").with_columns(found_by=pl.lit("label"))
+    storms = period.storms_of(texts)
+    patterns = [find_triggers(text, storms) for text in texts]
+    found = raw.join(_event_rows(texts, tagged(tagger, texts, patterns) if tagger else patterns), on="text")
+    found = found.with_columns(found_by=pl.lit("tagger" if tagger else "pattern"))
+    labelled = gather(period.days, "labelled_events").join(rows, on="tweet_id").with_columns(found_by=pl.lit("label"))
     _refuse_crowded_tweets(corpus, labelled)
     # Events are numbered by their place in the text: the order of a file's labels may give the cause away.
     events = (
-        pl.concat([labelled] if found is None else [labelled, found], how="diagonal_relaxed")
+        pl.concat([labelled, found], how="diagonal_relaxed")
         .sort("posted_at", "tweet_id", *SPAN, "label_id", nulls_last=True)
         .with_columns(
             event_id=pl.format("{}-{}", "tweet_id", pl.int_range(1, pl.len() + 1).over("tweet_id")),
@@ -48,7 +42,7 @@ def _write_events(corpus: str, tweets: Path, found: pl.DataFrame | None, folder:
     )
     write_table(events, EVENTS, folder)
 
-    links = read(tweets, "labelled_links")
+    links = gather(period.days, "labelled_links")
     for end in ("cause", "effect"):
         ids = events.select("tweet_id", **{f"{end}_label_id": "label_id", f"{end}_event_id": "event_id"})
         links = links.join(ids, on=["tweet_id", f"{end}_label_id"])

@@ -1,0 +1,314 @@
+"""Plans one classifier's steps: its splits, its tagger, its training, and its use on each corpus."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ...adapters.hub.pretrained import Pretrained
+from ...adapters.lake.lake import Lake
+from ...adapters.lake.memo import Memo
+from ...adapters.lake.user_files import user_files
+from ...data_contracts.experiment.classifiers import ClassifierSpec, Settings
+from ...models.classifiers.saved import TAGGER_WEIGHTS_FILE, SavedClassifier, saved_files
+from ..posts.cascades.steps import ScoredCorpus
+from ..posts.files import Excerpt
+from ..posts.periods import in_whole_windows
+from ..posts.steps import ReadCorpus
+from ..posts.triggers import stored_tagger
+from ..step import Step
+from .coverage import add_up_coverage, measure_coverage
+from .embeddings import StoredEncoder, embed_corpus
+from .interval_steps import Tested
+from .raw_text import measure_on_raw_text
+from .scoring import Scorer, measure_on_corpus, score_corpus
+from .splits import Splitting, hold_out_corpus, split_training_corpora
+from .tagger import train_tagger
+from .training import Training, take_in_saved, train_classifier
+
+_EMBEDDING_VERSION = 2
+_SCORING_VERSION = 2
+
+
+@dataclass(frozen=True)
+class Trained:
+    seed: int
+    fold: int | None
+    step: Step
+
+    def constants(self, corpus: str) -> dict[str, str]:
+        return {name: self.step.constants[name] for name in ("classifier_id", "classifier")} | {"corpus": corpus}
+
+
+@dataclass(frozen=True)
+class ClassifierPlanner:
+    lake: Lake
+    name: str
+    spec: ClassifierSpec
+    corpora: Mapping[str, ReadCorpus]
+    # The corpora whose triggers a tagger finds.
+    tagged: frozenset[str]
+    revision_of: Callable[[str], str]
+
+    @cached_property
+    def saved(self) -> SavedClassifier | None:
+        return SavedClassifier.read(Path(self.spec.saved)) if self.spec.saved else None
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.saved.settings if self.saved else self.spec.settings
+
+    @cached_property
+    def encoder(self) -> Pretrained | None:
+        if "encoder" not in self.settings.kind.keys:
+            return None
+        name = self.settings.encoder
+        return Pretrained(name, (self.saved and self.saved.encoder_revision) or self.revision_of(name))
+
+    @cached_property
+    def models(self) -> list[Trained]:
+        """The first one scores."""
+        if self.saved:
+            return [Trained(self.saved.seed, None, self._taken_in())]
+        folds = range(1, self.spec.folds + 1) if self.spec.split == "topic" else [None]
+        return [Trained(seed, fold, self._training(seed, fold)) for seed in self.spec.seeds for fold in folds]
+
+    def tagger(self, fold: int | None = None) -> Step | None:
+        if self.spec.saved:
+            return self.models[0].step if (Path(self.spec.saved) / TAGGER_WEIGHTS_FILE).exists() else None
+        if not self.spec.test_raw_text and self.tagged.isdisjoint(self.spec.score):
+            return None
+        encoder, splits = Pretrained(self.spec.tagger, self.revision_of(self.spec.tagger)), self._splits(fold)
+        return Step(
+            self.lake,
+            "tagger",
+            version=1,
+            subject=f"{splits.subject}, encoder {encoder.name}",
+            inputs={"tagger's revision": encoder.revision},
+            work=train_tagger,
+            arguments=(encoder, splits, self._tweets(*self.spec.train)),
+            title=f"train the tagger on {', '.join(self.spec.train)}{_of_fold(fold)}",
+            uses_model=True,
+        )
+
+    def trainings(self) -> list[Step]:
+        steps = []
+        for model in self.models:
+            tagger = self.tagger(model.fold)
+            constants = {**model.step.constants, **({"tagger_folder": _within_lake(tagger)} if tagger else {})}
+            steps += [replace(model.step, constants=constants), *([tagger] if tagger and not self.saved else [])]
+        return steps
+
+    def tests(self) -> list[Tested]:
+        kind = (self.name, self.settings.model, self.settings.variant)
+        return [
+            Tested(*kind, model.seed, model.fold, corpus, model.step, self._test(model, corpus))
+            for model in self.models
+            for corpus in (*self.spec.train, *self.spec.test)
+        ]
+
+    def has_test_split(self, corpus: str) -> bool:
+        return corpus in self.spec.test or self.spec.split != "corpus"
+
+    def tests_on_raw_text(self) -> list[Step]:
+        is_wanted = bool(self.spec.score) if self.spec.test_raw_text is None else self.spec.test_raw_text
+        return [
+            self._test_on_raw_text(model, corpus)
+            for model in self.models
+            for corpus in (*self.spec.train, *self.spec.test)
+            if is_wanted and model.seed == self.models[0].seed and self.has_test_split(corpus)
+        ]
+
+    def score(self, corpus: ReadCorpus) -> ScoredCorpus:
+        model, settings = self.models[0], self.settings
+        scorer, stretches = self._scorer(model), corpus.stretches
+        if settings.kind.reads_windows and "time" not in settings.ablate:
+            stretches = in_whole_windows(stretches, settings.window_hours)
+        links = {
+            stretch: Step(
+                self.lake,
+                "scoring",
+                _SCORING_VERSION,
+                subject=f"{model.step.subject}, corpus {corpus.name}",
+                inputs=asdict(stretch),
+                work=score_corpus,
+                arguments=(scorer, self._as_read(corpus.excerpt(stretch))),
+                title=f"score {corpus.name} with {self.name}",
+                partition=stretch.name,
+                tables=("causal_links",),
+                constants=model.constants(corpus.name),
+                uses_model=True,
+                memos=_memos(scorer),
+            )
+            for stretch in stretches
+        }
+        return ScoredCorpus(corpus, model.step, links)
+
+    def coverage(self, corpus: ReadCorpus) -> Step:
+        model = self.models[0]
+        subject, title = f"{model.step.subject}, corpus {corpus.name}", f"{self.name}'s coverage of {corpus.name}"
+        counts = [
+            Step(
+                self.lake,
+                "coverage_counts",
+                version=1,
+                subject=subject,
+                inputs=asdict(stretch),
+                work=measure_coverage,
+                arguments=(model.step, self._tweets(*self.spec.test), corpus.excerpt(stretch)),
+                title=f"measure {title}",
+                partition=stretch.name,
+            )
+            for stretch in in_whole_windows(corpus.stretches, self.settings.window_hours)
+        ]
+        step = Step(self.lake, "coverage", 2, subject, {}, add_up_coverage, (counts,), title=f"add up {title}")
+        return replace(step, tables=("corpus_coverage",), constants=model.constants(corpus.name))
+
+    def _test(self, model: Trained, corpus: str) -> Step:
+        scorer, (splits, position) = self._scorer(model), self._splits_of(corpus, model.fold)
+        return Step(
+            self.lake,
+            "testing",
+            version=3,
+            subject=f"{model.step.subject}, corpus {corpus}",
+            inputs={"position among the split corpora": position},
+            work=measure_on_corpus,
+            arguments=(scorer, self._labelled(corpus), splits, position, model.fold),
+            title=f"test {self.name} on {corpus}, seed {model.seed}{_of_fold(model.fold)}",
+            tables=("classifier_scores", *(["tweet_splits"] if model.seed == self.models[0].seed else [])),
+            constants=model.constants(corpus),
+            uses_model=True,
+            memos=_memos(scorer),
+        )
+
+    def _test_on_raw_text(self, model: Trained, corpus: str) -> Step:
+        tagger, (splits, position) = self.tagger(model.fold), self._splits_of(corpus, model.fold)
+        return Step(
+            self.lake,
+            "raw_text_testing",
+            version=1,
+            subject=f"{model.step.subject}, corpus {corpus}",
+            inputs={"position among the split corpora": position},
+            work=measure_on_raw_text,
+            arguments=(self._scorer(model), tagger and stored_tagger(tagger), self._labelled(corpus), splits, position),
+            title=f"test {self.name} on the raw text of {corpus}{_of_fold(model.fold)}",
+            tables=("raw_text_scores",),
+            constants=model.constants(corpus),
+            uses_model=True,
+        )
+
+    @cached_property
+    def _embedder(self) -> StoredEncoder | None:
+        if not (self.encoder and self.settings.kind.reads_embeddings):
+            return None
+        return StoredEncoder(self.encoder, Memo.of(self.lake, "embeddings", _EMBEDDING_VERSION, self.encoder.revision))
+
+    def _scorer(self, model: Trained) -> Scorer[Step]:
+        return Scorer(model.step, Memo.of(self.lake, "scores", _SCORING_VERSION, model.step.key), self._embedder)
+
+    def _as_read(self, excerpt: Excerpt[Step]) -> Excerpt[Step]:
+        """Only what the model reads, so that nothing else can have it run again."""
+        return excerpt if self.settings.kind.reads_windows else replace(excerpt, places=())
+
+    def _labelled(self, corpus: str) -> Excerpt[Step]:
+        excerpt, encoder = self.corpora[corpus].labelled, self._embedder
+        embeddings = encoder and Step(
+            self.lake,
+            "embeddings",
+            _EMBEDDING_VERSION,
+            subject=f"labelled events of corpus {corpus}, encoder {encoder.pretrained.name}",
+            inputs={"encoder revision": encoder.pretrained.revision},
+            work=embed_corpus,
+            arguments=(encoder, replace(excerpt, places=())),
+            title=f"embed the labelled tweets of {corpus}",
+            uses_model=True,
+            memos=(encoder.memo,),
+        )
+        return replace(self._as_read(excerpt), embeddings=embeddings)
+
+    def _tweets(self, *corpora: str) -> list[Step]:
+        return [self.corpora[name].labelled.tweets[0] for name in corpora]
+
+    def _splits(self, fold: int | None) -> Step:
+        names, how = self.spec.train, Splitting(self.spec.split, fold, fold and self.spec.folds)
+        part = f", fold {fold} of {how.folds}" if fold else ""
+        return Step(
+            self.lake,
+            "splits",
+            version=2,
+            subject=f"training corpora {', '.join(names)}, by {how.by}{part}",
+            inputs={"split": asdict(how)},
+            work=split_training_corpora,
+            arguments=(self.name, how, dict(zip(names, self._tweets(*names), strict=True))),
+            title=f"split {', '.join(names)} by {how.by}{part}",
+        )
+
+    def _splits_of(self, corpus: str, fold: int | None) -> tuple[Step, int]:
+        if corpus in self.spec.train:
+            return self._splits(fold), self.spec.train.index(corpus)
+        learned = self.models[0].step if self.saved else self._splits(fold)
+        return Step(
+            self.lake,
+            "splits",
+            version=3,
+            subject=f"test corpus {corpus}, apart from {learned.subject}",
+            inputs={"split": "whole"},
+            work=hold_out_corpus,
+            arguments=(self.name, corpus, *self._tweets(corpus), self._tweets(*self.spec.train), learned),
+            title=f"hold out {corpus}",
+        ), 0
+
+    def _training(self, seed: int, fold: int | None) -> Step:
+        corpora = {corpus: self._labelled(corpus) for corpus in self.spec.train}
+        job = Training(self.settings, self.encoder, seed, fold, self._splits(fold), corpora)
+        step = Step(
+            self.lake,
+            "training",
+            version=3,
+            subject=f"classifier {self.name}, seed {seed}{_of_fold(fold)}",
+            inputs=self.settings.in_effect() | {"seed": seed, "encoder": self.encoder and self.encoder.revision},
+            work=train_classifier,
+            arguments=(job,),
+            title=f"train {self.name}, seed {seed}{_of_fold(fold)}",
+            tables=("classifiers", "training_curves"),
+            uses_model=True,
+        )
+        checkpoints = Memo.of(self.lake, "checkpoints", step.key).folder
+        return self._named(replace(step, arguments=(job, checkpoints)), self.spec.train)
+
+    def _taken_in(self) -> Step:
+        assert self.spec.saved and self.saved
+        files = saved_files(Path(self.spec.saved))
+        step = Step(
+            self.lake,
+            "saved_classifiers",
+            version=1,
+            subject=f"classifier {self.name}",
+            inputs={"files": {file.name: user_files(self.lake).fingerprint(file) for file in files}},
+            work=take_in_saved,
+            arguments=(files,),
+            title=f"take in the saved classifier {self.name}",
+            tables=("classifiers",),
+        )
+        return self._named(step, tuple(self.saved.training_corpora))
+
+    def _named(self, step: Step, corpora: tuple[str, ...]) -> Step:
+        constants = {
+            "classifier_id": f"{self.name}-{step.key[:8]}",
+            "classifier": self.name,
+            "training_corpora": ", ".join(corpora),
+            "folder": _within_lake(step),
+        }
+        return replace(step, constants=constants | ({"encoder": self.encoder.name} if self.encoder else {}))
+
+
+def _memos(scorer: Scorer[Step]) -> tuple[Memo, ...]:
+    return (scorer.memo, scorer.encoder.memo) if scorer.encoder else (scorer.memo,)
+
+
+def _within_lake(step: Step) -> str:
+    return step.folder.relative_to(step.lake.root).as_posix()
+
+
+def _of_fold(fold: int | None) -> str:
+    return f", fold {fold}" if fold else ""
