@@ -6,13 +6,16 @@ READY := .venv/ready
 # Without compiled files, each worker process spends seconds compiling the same libraries again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint install
+.PHONY: run test quick lint install
 
 run: $(READY)
 	$(BIN)/knockon run
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+quick: $(READY)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not slow and not opt_in'
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -38,3 +38,14 @@ def claim_devices(number: int) -> Iterator[list[str]]:
     finally:
         with _lock:
             _claimed.difference_update(devices)
+
+
+@contextmanager
+def claim_torch_device() -> Iterator[None]:
+    """Makes a free GPU this thread's current one, so that torch keeps off those that serve a model."""
+    import torch
+
+    with claim_devices(1) as [name]:
+        index = visible.index(name) if (visible := _visible()) else int(name)
+        with torch.cuda.device(index if torch.cuda.is_available() else -1):
+            yield

@@ -1,201 +1,240 @@
-"""Fans jobs out to the workers as Prefect tasks, each to a worker that can do it."""
+"""Runs a plan: each flow's steps as Prefect tasks on Dask, with all the flows that have work side by side."""
 
-import pickle
-import socket
-import uuid
-from collections.abc import Callable, Sequence
+import contextvars
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass, replace
-from functools import partial
-from pathlib import Path
-from queue import Empty, SimpleQueue
-from typing import Any, Generic, TypeVar
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
 
 import distributed
 from dask.base import annotate
+from prefect import State, flow, get_client
+from prefect.client.schemas.objects import StateDetails
+from prefect.context import FlowRunContext
+from prefect.states import Completed, Crashed, Failed
 from prefect_dask.task_runners import DaskTaskRunner, PrefectDaskFuture
 
-from ..adapters.lake.memo import Share
-from ..adapters.lake.workspace import Workspace
-from ..data_contracts.errors import InputError, KnockonError
-from ..tasks.graphs.shards import Capacity
+from ..adapters.llm.calls import CallStore
+from ..data_contracts.errors import KnockonError
 from ..tasks.run_context import RunContext
 from ..tasks.step import Step
-from .cluster import GPU
-from .prefect_server import users_server
-from .watcher import Watcher
-from .worker import make_each, run_job
+from .agenda import Agenda
+from .cluster import GPU, SCHEDULER_VARIABLE
+from .jobs import Job
+from .ledger import Run
+from .worker import Placement, task_for
+from .workers import Workers
 
-T = TypeVar("T")
-_WAIT_FOR_WORKERS_SECONDS = 120
-_CHECK_ON_WORKERS_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Job(Generic[T]):
-    activity: str
-    work: Callable[[], T]
-    gpus: int = 0
-    # Loads a model in the worker itself, so it has its machine's cores and GPUs to itself.
-    uses_model: bool = False
+_LOOK_EVERY_SECONDS = 1.0
+_IDLE_SECONDS = 5
+# By workspace, which has one run at a time.
+_dispatchers: dict[str, "Dispatcher"] = {}
 
 
-@dataclass(frozen=True)
-class _Worker:
-    name: str | int
-    host: str
-    gpus: int
+def subflow(name: str, work: Callable[[str, str], Any], run: Run, after: Iterable[UUID], **options: Any) -> State:
+    """`after` names the task runs that it follows in Prefect's graph."""
+    parent = FlowRunContext.get()
+    assert parent is not None
+    title = f"{name}: {run.record.experiment}"
+    named = flow(name=name, flow_run_name=lambda: title, persist_result=False, **options)(work)
+    # Detached, or a retry of the parent would skip the subflows that completed before, whatever is missing now.
+    with parent.model_copy(update={"detached": True}):
+        return named(str(run.workspace.root), run.record.run_id, wait_for=_edges(after), return_state=True)
+
+
+def _edges(task_run_ids: Iterable[UUID]) -> list[State]:
+    """Work starts only once all that it reads is stored, so there is nothing left for Prefect to wait for."""
+    return [Completed(data=True, state_details=StateDetails(task_run_id=run_id)) for run_id in task_run_ids]
+
+
+def run_steps(home: str, run_id: str) -> State | None:
+    """Runs each of this flow's missing steps as soon as its upstream steps, of any flow, are done."""
+    context = FlowRunContext.get()
+    assert context and context.flow and context.flow_run
+    return _dispatchers[home].work_through(context.flow.name, context.flow_run.parent_task_run_id)
 
 
 class Dispatcher:
-    def __init__(self, runner: DaskTaskRunner, workspace: Workspace, watcher: Watcher, run: RunContext) -> None:
-        self._watcher = watcher
-        self._run = run
-        self._topic = f"knockon-{uuid.uuid4().hex}"
-        self._shares: dict[int, tuple[str, float]] = {}
-        self._submitted = 0
-        self._chores: list[Callable[[], object]] = []
-        self._runner = runner
-        self._wait_for_workers()
-        self._client: Any = runner.client  # Dask's hints cannot tell its blocking client from its asynchronous one
-        self._client.subscribe_topic(self._topic, self._on_event)
-        self._workers = [
-            _Worker(info["name"], info["host"], int(info["resources"].get(GPU, 0)))
-            for info in self._client.scheduler_info(n_workers=-1)["workers"].values()
-        ]
-        self._check_workers(workspace.root)
+    def __init__(self, run: Run, address: str) -> None:
+        self._run, self._agenda = run, Agenda(run)
+        is_own = not (run.plan.experiment.compute.scheduler or os.environ.get(SCHEDULER_VARIABLE))
+        self._workers = Workers(address, is_own, run.workspace.root, run.watcher)
+        self._changed = threading.Condition()
+        self._threads: dict[str, threading.Thread] = {}
+        # What ends every flow at once.
+        self._stop: BaseException | None = None
+        # The task runs that stand for each flow, and that made each step.
+        self._flow_runs: dict[str, UUID] = {}
+        self._task_runs: dict[tuple[str, ...], list[UUID]] = {}
 
-    @property
-    def capacity(self) -> Capacity:
-        gpus = tuple(worker.gpus for worker in self._workers if worker.gpus)
-        return Capacity(len(self._workers), len(self._model_workers()), gpus)
-
-    def when_idle(self, chore: Callable[[], object]) -> None:
-        """Does the chore the first time that this process has had to wait a while for its workers."""
-        self._chores.append(chore)
-
-    def run_steps(self, activity: str, steps: Sequence[Step]) -> None:
-        missing = list({step.folder: step for step in steps if not step.done}.values())
-        if (machines := len(self._model_workers())) > 1:
-            shares = [partial(s.share, Share(i, machines)) for s in missing if s.share for i in range(machines)]
-            self.run([Job(activity, share, uses_model=True) for share in shares])
-        alone = [step for step in missing if step.uses_model or step.gpus]
-        light = [step for step in missing if not (step.uses_model or step.gpus)]
-        # A Prefect task costs a tenth of a second, so small steps travel together.
-        count = min(len(light), len(self._workers))
-        groups = [*(light[i::count] for i in range(count)), *([step] for step in alone)]
-        self.run([self._job(activity, group) for group in groups])
-
-    def _job(self, activity: str, steps: Sequence[Step]) -> Job[None]:
-        gpus = self.capacity.grant(steps[0].gpus)
-        work = partial(
-            make_each,
-            [(step.folder, partial(step.work, *step.plain_arguments)) for step in steps],
-            replace(self._run, gpus=gpus),
-        )
-        return Job(activity, work, gpus, steps[0].uses_model)
-
-    def run(self, jobs: Sequence[Job[T]]) -> list[T]:
-        """The results, in the order of finishing. The first failure is raised."""
-        numbered = list(enumerate(jobs, start=self._submitted))
-        self._submitted += len(jobs)
-        self._shares = {number: (job.activity, 0.0) for number, job in numbered}
-
-        finished: SimpleQueue[int] = SimpleQueue()
-        running: dict[int, tuple[PrefectDaskFuture[T], _Worker | None]] = {}
-
-        def start(number: int, job: Job[T], worker: _Worker | None = None) -> None:
-            self._advance(number, 0)
-            future = self._submit(number, job, worker)
-            running[number] = (future, worker)
-            future.wrapped_future.add_done_callback(lambda _: finished.put(number))
-
-        waiting = [(number, job) for number, job in numbered if job.uses_model]
-        results: list[T] = []
-        try:
-            for number, job in numbered:
-                if not job.uses_model:
-                    start(number, job)
-            while waiting or running:
-                busy = {worker for _, worker in running.values()}
-                for worker in self._model_workers():
-                    if waiting and worker not in busy and worker.gpus >= waiting[0][1].gpus:
-                        start(*waiting.pop(0), worker)
-                number = self._next(finished)
-                results.append(_result(running.pop(number)[0]))
-                self._advance(number, 1.0)
-        finally:
-            for future, _ in running.values():
-                future.wrapped_future.release()
-        return results
-
-    def _next(self, finished: SimpleQueue[int]) -> int:
-        """With no timeout, this would miss Ctrl-C, and wait for ever on a cluster that has lost its workers."""
-        while True:
+    def run_flows(self) -> list[UUID]:
+        """Returns the flows that ran. A step that failed in passing is in the plan's `failed`."""
+        home = str(self._run.workspace.root)
+        with self._workers:
+            _dispatchers[home] = self
             try:
-                return finished.get(timeout=_CHECK_ON_WORKERS_SECONDS)
-            except Empty:
-                while self._chores:
-                    self._chores.pop()()
-                self._wait_for_workers()
+                self._oversee()
+            except BaseException as error:
+                self._stop = self._stop or error
+                raise
+            finally:
+                with self._changed:
+                    self._changed.notify_all()
+                for thread in self._threads.values():
+                    thread.join(_IDLE_SECONDS if self._stop else None)
+                del _dispatchers[home]
+            self._workers.send_last_logs()
+        if error := self._agenda.fatal:
+            raise error
+        return list(self._flow_runs.values())
 
-    def _wait_for_workers(self) -> None:
+    def _oversee(self) -> None:
+        started_at, looked_at = time.monotonic(), 0.0
+        while True:
+            if time.monotonic() - looked_at > _LOOK_EVERY_SECONDS:
+                self._workers.look()
+                looked_at = time.monotonic()
+                if looked_at - started_at > _IDLE_SECONDS:  # it takes seconds, which this process can spare now
+                    import great_expectations  # noqa: F401
+            with self._changed:
+                if self._stop:
+                    raise self._stop
+                self._threads = {name: thread for name, thread in self._threads.items() if thread.is_alive()}
+                ready = self._agenda.flows_with_ready_steps()
+                if not ready and not any(map(self._agenda.has_work, self._threads)):
+                    return
+                for name in ready.keys() - self._threads.keys():
+                    context = contextvars.copy_context()
+                    self._threads[name] = threading.Thread(target=context.run, args=(self._flow, name), daemon=True)
+                    self._threads[name].start()
+                self._changed.wait(_LOOK_EVERY_SECONDS)
+
+    def _flow(self, name: str) -> None:
         try:
-            self._runner.client.wait_for_workers(1, timeout=_WAIT_FOR_WORKERS_SECONDS)
-        except (OSError, RuntimeError) as error:  # the latter from a client that has given up
-            raise KnockonError(
-                f"The Dask scheduler at {self._runner.address} cannot be used ({error}). "
-                "Start it and its workers, or remove scheduler from [compute]."
-            ) from None
-
-    def _submit(self, number: int, job: Job[T], worker: _Worker | None = None) -> PrefectDaskFuture[T]:
-        placement: dict[str, Any] = {}
-        if gpus := worker.gpus if worker else job.gpus:
-            placement["resources"] = {GPU: gpus}
-        if worker:
-            placement |= {"workers": [worker.name], "allow_other_workers": not gpus}
-        # As bytes, or Prefect and Dask would each walk through every pair in it, for seconds.
-        work = pickle.dumps(job.work)
-        with annotate(**placement):
-            return run_job.submit(job.activity, number, self._topic, work, job.uses_model)  # pyright: ignore[reportReturnType]
-
-    def _model_workers(self) -> list[_Worker]:
-        """One worker a machine, so that a model is loaded there once; only machines with GPUs, if any have."""
-        candidates = [worker for worker in self._workers if worker.gpus] or self._workers
-        return list({worker.host: worker for worker in sorted(candidates, key=lambda w: w.gpus)}.values())
-
-    def _check_workers(self, root: Path) -> None:
-        if blind := [address for address, sees in self._client.run(root.is_dir).items() if not sees]:
-            raise InputError(f"The worker at {blind[0]} cannot see {root}. Mount the workspace there at that path.")
-        if not users_server() and set(self._client.run(socket.gethostname).values()) != {socket.gethostname()}:
-            raise InputError(
-                "Workers on other machines cannot reach this run's own Prefect server. "
-                "Start one that they can reach, and set PREFECT_API_URL to it."
+            with self._changed:
+                plan = self._run.plan
+                before = {
+                    plan.flow_of[need.key] for s in plan.steps if plan.flow_of[s.key] == name for need in s.upstream
+                }
+                after = [self._flow_runs[other] for other in before - {name} if other in self._flow_runs]
+            state = subflow(
+                name, run_steps, self._run, after, task_runner=DaskTaskRunner(address=self._workers.address)
             )
+            if isinstance(state.data, BaseException) or not (state.is_completed() or state.is_failed()):
+                state.result()
+        except BaseException as error:
+            self._stop = self._stop or error
+        with self._changed:
+            self._changed.notify_all()
 
-    def _on_event(self, event: tuple[float, dict[str, Any]]) -> None:
-        _, message = event
-        if "warning" in message:
-            self._watcher.warn(message["warning"])
-        else:
-            self._advance(message["job"], min(message["share"], 0.999))
+    def work_through(self, name: str, task_run_id: UUID | None) -> State | None:
+        running: dict[Job, PrefectDaskFuture[None]] = {}
+        failures = []
+        self._flow_runs |= {name: task_run_id} if task_run_id else {}
+        try:
+            while (turn := self._next(name, running)) is not None:
+                starting, ended = turn
+                running |= {job: self._submit(job) for job in starting}
+                for job in ended:
+                    if error := self._finish(job, running.pop(job)):
+                        failures.append(f"{job.name}: {error}")
+        except BaseException as error:
+            self._stop = self._stop or error
+            raise
+        finally:
+            for future in running.values():
+                future.wrapped_future.release()
+        return Failed(message="\n".join(failures)) if failures else None
 
-    def _advance(self, number: int, share: float) -> None:
-        shares = self._shares
-        if number in shares and shares[number][1] < 1:
-            activity = shares[number][0]
-            shares[number] = (activity, share)
-            alike = [share for other, share in list(shares.values()) if other == activity]
-            self._watcher.progress(activity, sum(alike) / len(alike))
+    def _next(self, name: str, running: dict[Job, PrefectDaskFuture[None]]) -> tuple[list[Job], list[Job]] | None:
+        """Waits for jobs to start or jobs that have ended. None once the flow has no more."""
+        with self._changed:
+            while not self._stop:
+                capacity = self._workers.capacity
+                for job in [job for job in running if job.worker and job.worker not in capacity.workers]:
+                    if job.worker and job.worker.gpus:  # Dask would wait for that very worker, which may never return
+                        running.pop(job).wrapped_future.release()
+                        self._agenda.put_back(job)
+                # Endings first, so that a burst of them costs one new plan.
+                if ended := [job for job, future in running.items() if future.wrapped_future.done()]:
+                    return [], ended
+                if capacity.workers and (starting := self._agenda.take(name, capacity)):
+                    return starting, []
+                if not self._agenda.has_work(name):
+                    return None
+                self._changed.wait(_LOOK_EVERY_SECONDS)
+        raise KnockonError(f"The run was stopped: {self._stop or type(self._stop).__name__}")
+
+    def _submit(self, job: Job) -> PrefectDaskFuture[None]:
+        step, plan = job.steps[0], self._run.plan
+        gpus = self._workers.capacity.grant(step.vllm_gpus)
+        own_gpu = bool(job.worker and job.worker.gpus > gpus)
+        placement: dict[str, Any] = {"resources": {GPU: gpus + own_gpu}} if gpus + own_gpu else {}
+        if job.worker:
+            placement |= {"workers": [job.worker.name], "allow_other_workers": not placement}
+        run = RunContext(self._run.record.run_id, plan.experiment.budget, gpus, job.share)
+        upstream = {run_id for need in _upstream(job.steps) for run_id in self._task_runs.get(need, ())}
+        self._workers.watched.add(job.name)
+        self._run.watcher.progress(job.name, 0)
+        with annotate(**placement):
+            future: Any = task_for(step.stage, job.name, step.work).submit(
+                step.work,
+                job.calls,
+                run,
+                Placement(self._workers.topic, bool(job.worker), own_gpu),
+                wait_for=_edges(upstream),
+            )
+        for one in job.steps:
+            self._task_runs.setdefault(_place(one), []).append(future.task_run_id)
+        future.wrapped_future.add_done_callback(self._wake)
+        return future
+
+    def _wake(self, _: object) -> None:
+        with self._changed:
+            self._changed.notify_all()
+
+    def _finish(self, job: Job, future: PrefectDaskFuture[None]) -> Exception | None:
+        error = _error_of(future)
+        future.wrapped_future.release()  # or Dask would run it again if its worker died
+        with self._changed:
+            is_last = self._agenda.is_last_of_its_step(job)
+        # While the step still has its turn. Later steps read only compacted calls.
+        for model in job.steps[0].asks if is_last else ():
+            CallStore(self._run.workspace.calls).compact(model.identity.key)
+        self._workers.watched.discard(job.name)
+        self._run.watcher.progress(job.name, 1)
+        with self._changed:
+            self._agenda.finish(job, error)
+            self._changed.notify_all()
+        return error
 
 
-def _result(future: PrefectDaskFuture[T]) -> T:
+def _place(step: Step) -> tuple[str, ...]:
+    """What stays the same of a step when the plan is drawn again."""
+    return step.stage, step.subject, step.partition
+
+
+def _upstream(steps: Sequence[Step]) -> set[tuple[str, ...]]:
+    return {_place(need) for step in steps for need in step.upstream}
+
+
+def _error_of(future: PrefectDaskFuture[None]) -> Exception | None:
     try:
-        return future.result()
+        future.result()
     except distributed.KilledWorker:
-        raise KnockonError(
-            "A worker died again and again on the same job, which usually means too little memory. "
+        error = KnockonError(
+            "A worker died again and again on the same task, which usually means too little memory. "
             "Choose a smaller model or fewer workers; finished work is kept."
-        ) from None
+        )
+        with suppress(Exception), get_client(sync_client=True) as client:  # no worker is left to say so
+            client.set_task_run_state(future.task_run_id, Crashed(message=str(error)), force=True)
+        return error
     except CancelledError:
         raise KnockonError("The Dask scheduler went away. Run again; finished work is kept.") from None
+    except Exception as error:
+        return error
+    return None

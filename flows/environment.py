@@ -13,7 +13,6 @@ _DEFAULTS = {
     # Knockon shows its own progress and errors.
     "DASK_LOGGING__DISTRIBUTED": "critical",
     "HF_HUB_DISABLE_PROGRESS_BARS": "1",
-    "PREFECT_LOGGING_LEVEL": "CRITICAL",
     "PREFECT_LOGGING_INTERNAL_LEVEL": "CRITICAL",
     "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
     "TRANSFORMERS_VERBOSITY": "error",
@@ -21,6 +20,9 @@ _DEFAULTS = {
 
 
 def set_library_defaults() -> None:
+    # Tasks' logs go to Prefect's server, and to the terminal only where the user asks for a level.
+    if "PREFECT_LOGGING_LEVEL" not in os.environ:
+        os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     for name, value in _DEFAULTS.items():
         os.environ.setdefault(name, value)
     # With so many modules loaded, collecting at Python's default of 700 slows imports and every request.

@@ -1,70 +1,83 @@
-"""The Prefect flow of a run that has work to do."""
+"""The Prefect flow of a run. It can be deployed, since its parameters are all that it needs."""
 
-import importlib
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from pathlib import Path
 
-from prefect import flow, task
-from prefect.cache_policies import NO_CACHE
-from prefect.context import FlowRunContext
-from prefect_dask.task_runners import DaskTaskRunner
+from prefect import State, flow, get_run_logger
+from prefect.runtime import flow_run
+from prefect.states import Cancelled
 
-from ..tasks.run_context import RunContext
-from .cast import cast
+from ..adapters.lake.workspace import Workspace
+from ..adapters.readers.experiment_file import read_experiment
+from ..adapters.warehouse.summary import closing_line
+from ..data_contracts.errors import KnockonError
 from .cluster import dask_cluster
-from .dispatch import Dispatcher
-from .graphs import causal_graphs
-from .ledger import Run
-from .plan import Plan
+from .dispatch import Dispatcher, subflow
+from .environment import set_library_defaults
+from .ledger import Run, running
 from .prefect_server import prefect_server
-from .watcher import STARTING, Watcher
+from .publish import publish, publishing
+from .watcher import STARTING
 
-# Not flow parameters, which Prefect would send to its server and with every task.
-_current: ContextVar[tuple[Run, Plan, Watcher]] = ContextVar("current run")
-
-
-def pipeline(experiment: str, run_id: str) -> None:
-    run, plan, watcher = _current.get()
-    workers = Dispatcher(_task_runner(), plan.workspace, watcher, RunContext(run_id, plan.experiment.budget))
-
-    workers.run_steps("Reading inputs", plan.file_steps)
-    run.check_sources(plan)
-    workers.when_idle(_prepare_audit)
-    cast(plan, run, workers)
-    plan = plan.with_bridged_pairs()
-    causal_graphs(plan, run_id, workers)
-    _current.set((run, plan, watcher))
-    task(name="audit and publish", cache_policy=NO_CACHE)(_audit_and_publish)()
+# `knockon run` has begun its run, and its cluster, before it knows that it needs Prefect. By workspace.
+_begun: dict[str, tuple[Run, Callable[[], str]]] = {}
 
 
-def run_pipeline(run: Run, plan: Plan, watcher: Watcher) -> None:
-    token = _current.set((run, plan, watcher))
-    try:
-        with dask_cluster(plan.experiment.compute) as scheduler_address, prefect_server():
-            address = scheduler_address()
-            watcher.progress(STARTING, 1)
-            # No decorator: a function that keeps its own name is pickled by name, and not with its globals.
-            as_flow = flow(
-                name="knockon-run",
-                flow_run_name="{experiment} {run_id}",
-                persist_result=False,
-                task_runner=DaskTaskRunner(address=address),
+class Incomplete(KnockonError):
+    """The run has published what is whole, and some work is left for the next."""
+
+
+def _experiment_name() -> str:
+    file = Path(flow_run.parameters["experiment_file"])
+    with suppress(KnockonError):  # the flow itself says what is wrong with the file
+        return read_experiment(file).name
+    return file.stem
+
+
+@flow(name="knockon", flow_run_name=_experiment_name, persist_result=False)
+def knockon_run(experiment_file: str, home: str, retry_failed: bool = False) -> State | None:
+    """Brings every result of an experiment up to date in the workspace at `home`."""
+    set_library_defaults()
+    with ExitStack() as stack:
+        if home in _begun:
+            run, scheduler = _begun[home]
+        elif Workspace.at(home).is_locked():
+            return Cancelled(
+                name="Skipped", message="Another run is using the workspace. The next one does whatever is left."
             )
-            as_flow(pipeline)(plan.experiment.name, run.record.run_id)
-    finally:
-        _current.reset(token)
+        else:
+            run = stack.enter_context(running(Path(experiment_file), Workspace.at(home), _Log(), retry_failed))
+            scheduler = run.plan.has_work() and stack.enter_context(dask_cluster(run.plan.experiment.compute))
+        with publishing(run):
+            finished = Dispatcher(run, scheduler()).run_flows() if scheduler else []
+            subflow("publish", publish, run, finished).result()
+    if run.record.status != "succeeded":
+        raise Incomplete(closing_line(run.record))
+    get_run_logger().info("%s", closing_line(run.record))
+    return None
 
 
-def _audit_and_publish() -> None:
-    run, plan, watcher = _current.get()
-    run.publish(plan, watcher)
+def run_flow(run: Run, experiment_file: Path, retry_failed: bool) -> None:
+    home = str(run.workspace.root)
+    with dask_cluster(run.plan.experiment.compute) as scheduler, prefect_server(), suppress(Incomplete):
+        scheduler()
+        run.watcher.progress(STARTING, 1)
+        _begun[home] = run, scheduler
+        try:
+            knockon_run(str(experiment_file.resolve()), home, retry_failed)
+        finally:
+            del _begun[home]
 
 
-def _task_runner() -> DaskTaskRunner:
-    context = FlowRunContext.get()
-    assert context is not None and isinstance(context.task_runner, DaskTaskRunner)
-    return context.task_runner
+class _Log:
+    """Watches a run that has no terminal."""
 
+    def __init__(self) -> None:
+        self._logger = get_run_logger()
 
-def _prepare_audit() -> None:
-    """Great Expectations takes seconds to import, which this process can spare while it waits for workers."""
-    importlib.import_module("great_expectations")
+    def progress(self, activity: str, share: float) -> None:
+        """Each task has its own state and log."""
+
+    def warn(self, message: str) -> None:
+        self._logger.warning("%s", message)

@@ -1,103 +1,81 @@
-"""A plan: every result that an experiment calls for, and which of them the workspace lacks."""
+"""A plan: the graph of every step that an experiment calls for, drawn again as results shape it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any
 
-from ..adapters.lake import drafts
-from ..adapters.lake.batches import batch_index
 from ..adapters.lake.fingerprint import fingerprint
-from ..adapters.lake.records import Part
+from ..adapters.lake.records import Part, RunRecord
 from ..adapters.lake.workspace import Workspace
 from ..adapters.llm.identities import Identities
 from ..data_contracts.experiment.experiment import Experiment
 from ..data_contracts.tables.catalog import TABLES
-from ..data_contracts.tables.sources import SOURCE_ROWS
-from ..tasks.graphs.plan import GRAPHS_STAGE, GraphPlan, GraphSet, Question, Recipe, plan_graphs, with_bridged_pairs
-from ..tasks.graphs.steps import GraphSteps, failure_of, graph_steps
-from ..tasks.step import Step
-from .tweet_steps import TweetSteps, tweet_steps
+from ..tasks.calls import call_steps
+from ..tasks.graphs.bridge import bridge_steps
+from ..tasks.step import Step, with_upstream
+from .build_graphs import build_graphs
+from .ingest import ingest, look_at_files
+from .read_posts import read_posts
+from .train_and_score import train_and_score
+
+INGEST, READ_POSTS, TRAIN_AND_SCORE, BUILD_GRAPHS = FLOWS = ("ingest", "read posts", "train and score", "build graphs")
 
 
-@dataclass
 class Plan:
-    experiment: Experiment
-    workspace: Workspace
-    graphs: GraphPlan
-    graph_steps: GraphSteps
-    tweets: TweetSteps
-    # Why each draft that could not be had is missing.
-    failures: dict[str, str]
-    identities: Identities
+    """Reads the inputs and the workspace, and writes nothing."""
 
-    @classmethod
-    def of(cls, experiment: Experiment, workspace: Workspace, identities: Identities) -> "Plan":
-        """Reads the inputs and the workspace, and writes nothing."""
-        tweets = tweet_steps(experiment, workspace, identities)
-        graphs = plan_graphs(experiment, workspace.lake, identities, tweets.bridges)
-        return cls._around(graphs, tweets, experiment, workspace, identities)
+    def __init__(
+        self, experiment: Experiment, workspace: Workspace, identities: Identities, last: RunRecord | None
+    ) -> None:
+        self.experiment, self.workspace, self.last = experiment, workspace, last
+        # Why each item that this run could not get is missing, and why each failed step failed, by their keys.
+        self.unanswered: dict[str, str] = {}
+        self.failed: dict[str, tuple[Step, Exception]] = {}
+        self._identities = identities
+        self._files = look_at_files(experiment, workspace.lake)
+        self.draw(FLOWS)
 
-    @classmethod
-    def _around(
-        cls, graphs: GraphPlan, tweets: TweetSteps, experiment: Experiment, workspace: Workspace, identities: Identities
-    ) -> "Plan":
-        failures = {
-            question.key: graphs.unavailable[name]
-            for question in graphs.questions.values()
-            for name in question.models
-            if name in graphs.unavailable
-        }
-        steps = graph_steps(graphs, workspace, failures, identities.revision_of)
-        return cls(experiment, workspace, graphs, steps, tweets, failures, identities)
+    def draw(self, moved: Collection[str]) -> None:
+        """Plans again whatever follows from the given flows."""
+        context = (self.experiment, self.workspace, self._identities)
+        if posts_moved := set(moved) - {BUILD_GRAPHS}:
+            inputs = ingest(self.experiment, self._files)
+            read = read_posts(*context, inputs.posts)
+            scoring = train_and_score(*context, read)
+            self._named = {INGEST: inputs.steps, READ_POSTS: read.steps, TRAIN_AND_SCORE: scoring.steps}
+            self._bridges = bridge_steps(*context, scoring.cascades)
 
-    def with_bridged_pairs(self) -> "Plan":
-        """Graphs are planned pair by pair, so pairs that this run has made of cascades call for a new plan."""
-        if not self.tweets.bridges:
-            return self
-        graphs = with_bridged_pairs(self.graphs)
-        return self._around(graphs, self.tweets, self.experiment, self.workspace, self.identities)
+        # What a failure blocks is left out of the steps that gather from many, so that the rest can be published.
+        asking = with_upstream([*self._named[READ_POSTS], *self._bridges.values()])
+        blocked = self._blocked(asking)
+        if BUILD_GRAPHS in moved or (posts_moved and self._bridges):
+            bridges = {name: step for name, step in self._bridges.items() if step.key not in blocked}
+            self.graphs = build_graphs(*context, self._files, bridges, self.unanswered, self.last)
+        calls = call_steps((step for step in asking if step.key not in blocked), self.workspace)
+        has_graphs = bool(self.graphs.steps or self._bridges)
+        named = self._named | {BUILD_GRAPHS: [*self._bridges.values(), *self.graphs.steps] + calls * has_graphs}
+        named[READ_POSTS] = named[READ_POSTS] + calls * (not has_graphs)
 
-    def note_failures(self, failures: dict[str, str]) -> None:
-        if failures:
-            self.failures |= failures
-            self.graph_steps = graph_steps(self.graphs, self.workspace, self.failures, self.identities.revision_of)
+        # Each after its upstream, and in the first flow that needs it.
+        self.steps = with_upstream(step for steps in named.values() for step in steps)
+        self.flow_of = {step.key: flow for flow in reversed(FLOWS) for step in with_upstream(named[flow])}
+        self.blocked = self._blocked(self.steps)
 
-    @property
-    def file_steps(self) -> list[Step]:
-        """Those that read the user's files, and need nothing else."""
-        return [*(source.step for source in self.graphs.sources), *self.tweets.of("tweets")]
-
-    @property
-    def source_steps(self) -> list[Step]:
-        """Those that are done and account for input rows."""
-        return [step for step in self.steps if SOURCE_ROWS.name in step.tables and step.done]
-
-    @property
-    def steps(self) -> list[Step]:
-        return [
-            *(source.step for source in self.graphs.sources),
-            *self.tweets.steps,
-            *(step for stage in fields(self.graph_steps) for step in getattr(self.graph_steps, stage.name)),
-        ]
+    def _blocked(self, steps: Iterable[Step]) -> set[str]:
+        """The keys of the failed steps, and of those that wait for them."""
+        blocked = set(self.failed)
+        for step in steps if blocked else ():
+            if any(need.key in blocked for need in step.upstream) and not step.done:
+                blocked.add(step.key)
+        return blocked
 
     def has_work(self) -> bool:
         return not all(step.done for step in self.steps)
 
-    def missing_drafts(self) -> list[Question]:
-        stored = batch_index(self.workspace.lake, drafts.STAGE)
-        return [q for key, q in self.graphs.questions.items() if key not in stored and key not in self.failures]
+    @property
+    def has_unanswered_pairs(self) -> bool:
+        return any(graphs.pairs["failure"].is_not_null().any() for graphs in self.graphs.sets)
 
-    def missing_graphs(self) -> list[Recipe]:
-        stored = batch_index(self.workspace.lake, GRAPHS_STAGE)
-        recipes = {r.key: r for r in self._recipes() if r.key not in stored and not failure_of(r, self.failures)}
-        return list(recipes.values())
-
-    def draft_index(self) -> dict[str, Path]:
-        recorded = {key: source.step.folder for key, source in self.graphs.recorded_drafts.items()}
-        return batch_index(self.workspace.lake, drafts.STAGE) | recorded
-
-    def parts(self, steps: list[Step]) -> list[Part]:
+    def parts(self, steps: Iterable[Step]) -> list[Part]:
         return [
             Part(
                 table=table,
@@ -108,35 +86,21 @@ class Plan:
             for table in step.tables
         ]
 
-    def folders(self) -> list[str]:
+    def folders(self) -> set[str]:
         """Everything in the lake that the results rest on."""
-        draft_index, graph_index = self.draft_index(), batch_index(self.workspace.lake, GRAPHS_STAGE)
-        folders = {
-            *(step.folder for step in self.steps),
-            *(memo.folder for step in self.steps for memo in step.memos),
-            *(draft_index[key] for key in self.graphs.questions if key in draft_index),
-            *(graph_index[recipe.key] for recipe in self._recipes() if recipe.key in graph_index),
-        }
-        return sorted(map(self._relative, folders))
+        folders = (folder for step in self.steps for folder in (step.folder, *(memo.folder for memo in step.memos)))
+        return set(map(self._relative, folders))
 
     def ingredients(self) -> dict[str, dict[str, str]]:
-        return dict(map(ingredients_of, (*self.graphs.sets, *self.steps)))
-
-    def _recipes(self) -> Iterator[Recipe]:
-        return (recipe for graphs in self.graphs.sets for recipe in graphs.recipes.values())
+        """For the steps of each stage and subject, a hash of each thing whose change would have them done again."""
+        named: dict[str, dict[str, list[object]]] = {}
+        for step in (step for step in self.steps if step.key not in self.blocked):
+            values = named.setdefault(f"{step.stage}: {step.subject}", {})
+            for name, value in step.ingredients:
+                values.setdefault(name, []).append(value)
+        return {
+            work: {name: fingerprint(*value)[:8] for name, value in values.items()} for work, values in named.items()
+        }
 
     def _relative(self, path: Path) -> str:
         return path.relative_to(self.workspace.root).as_posix()
-
-
-def ingredients_of(work: Step | GraphSet) -> tuple[str, dict[str, str]]:
-    """The work's name, and a hash of each thing whose change would have it done again."""
-    named: dict[str, Any]
-    if isinstance(work, GraphSet):
-        pairs = {pair_id: (recipe.pair.cause, recipe.pair.effect) for pair_id, recipe in work.recipes.items()}
-        stage, named = GRAPHS_STAGE, {**work.setup.ingredients, "pairs": pairs}
-    else:
-        stage, named = work.stage, {**work.inputs, "version of this stage": work.version}
-        for need in work.needs:
-            named.setdefault(f"{need.stage.replace('_', ' ')} ", []).append(need.key)
-    return f"{stage}: {work.subject}", {name: fingerprint(value)[:8] for name, value in named.items()}

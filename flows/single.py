@@ -1,19 +1,19 @@
 """Builds and checks one pair's graph in this process, with no Prefect or Dask."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
-from ..adapters.devices import claim_devices, count_gpus
+from ..adapters.devices import count_gpus
 from ..adapters.lake.frames import read
 from ..adapters.lake.workspace import Workspace
 from ..adapters.llm.calls import CallStore
-from ..adapters.llm.connect import Access, connect
+from ..adapters.llm.connect import Access
 from ..adapters.llm.identities import Identities
 from ..adapters.progress import report_warning
 from ..data_contracts.errors import InputError
+from ..data_contracts.experiment.experiment import BudgetSpec
 from ..data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ..data_contracts.experiment.models import ModelSpec
 from ..data_contracts.experiment.section import Source
@@ -22,11 +22,12 @@ from ..data_contracts.tables.validity import REFERENCE_PAIRS, REFERENCE_STATEMEN
 from ..models.graphs.assemble import assemble
 from ..models.graphs.findings import Finding, findings
 from ..models.graphs.graph import Graph, Pair
-from ..models.graphs.methods import draft
-from ..tasks.graphs.asking import with_devices
+from ..models.graphs.methods import draft, expected_calls
+from ..tasks.asking import consulting
 from ..tasks.inputs.pairs import ingest_reference
 from ..tasks.references.judging import evidence_frame, judged, verdict_frame
 from ..tasks.references.matchers import matcher_for
+from ..tasks.run_context import RunContext, within
 
 # In place of a run id, on the calls that no run made.
 SINGLE_GRAPH = "single graph"
@@ -42,13 +43,20 @@ async def build_one(pair: Pair, models: Mapping[str, ModelSpec], spec: GraphsSpe
         raise InputError(f"min_agreement is {spec.min_agreement}, more than the number of models. Lower it.")
 
     gpus = sum(model.gpus for model in models.values() if model.kind == "vllm")
-    with workspace.locked(), claim_devices(gpus and min(gpus, count_gpus())) as devices:
+    run = RunContext(SINGLE_GRAPH, BudgetSpec(), gpus and min(gpus, count_gpus()))
+    with workspace.locked(), within(run):
         identities = Identities(workspace)
         access = {name: Access(model, identities.of(model)) for name, model in models.items()}
         identities.save()
-        async with connect(with_devices(access, devices), CallStore(workspace.calls), SINGLE_GRAPH) as connections:
-            teams = [{name: connections[name].generate for name in team} for team in spec.teams(models)]
-            drafts = await asyncio.gather(*(draft(pair, team, spec, spec.seeds[0]) for team in teams))
+        async with consulting(access, CallStore(workspace.calls)) as panel:
+            answers = await panel.ask(
+                spec.teams(models),
+                lambda team, generate: draft(pair, {name: generate[name] for name in team}, spec, spec.seeds[0]),
+                lambda _: expected_calls(spec),
+            )
+    if errors := [answer.error for answer in answers if answer.error]:
+        raise errors[0]
+    drafts = [answer.result for answer in answers if answer.result]
     return assemble(pair, drafts, spec.method, spec.mode, spec.min_agreement)
 
 
@@ -63,7 +71,7 @@ def check_links(
     with workspace.locked():
         identities = Identities(workspace)
         for name, source in references.items():
-            step = ingest_reference(workspace.lake, name, source).step
+            step = ingest_reference(workspace.lake, name, source)
             step.run()
             edges = _usable_edges(name, step.folder)
             for matcher_name in matchers:

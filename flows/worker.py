@@ -1,72 +1,128 @@
-"""What happens on a Dask worker around each job."""
+"""A step's Prefect task, as it runs on a Dask worker."""
 
+import errno
 import gc
-import pickle
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from distributed import get_worker
-from prefect import task
+from prefect import State, Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
+from prefect.events.worker import EventsWorker
+from prefect.logging.handlers import APILogWorker
+from prefect.runtime import task_run
 
-from ..adapters.progress import Advance, listening, report_progress
+from ..adapters.devices import claim_torch_device
+from ..adapters.progress import Advance, listening
+from ..data_contracts.errors import KnockonError
 from ..tasks.run_context import RunContext, within
 from ..tasks.step import make
 from .cluster import usable_cores
 from .environment import set_library_defaults
 
 _REPORT_EVERY_SECONDS = 0.2
+_RETRY_AFTER_SECONDS = [1.0, 5.0]
+_SEND_SECONDS = 5
+_LASTING = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS, errno.ENOENT)
+
+
+@dataclass(frozen=True)
+class Placement:
+    # The Dask topic on which the run listens.
+    topic: str
+    has_machine: bool
+    # Whether Dask has set a GPU aside for torch.
+    has_gpu: bool
 
 
 class _Abandoned(BaseException):
-    """The run that wanted this job has gone. Like Ctrl-C, it waits for no request in flight."""
+    """The run that wanted this task has gone. Like Ctrl-C, it waits for no request in flight."""
 
 
-def _run_job(activity: str, number: int, topic: str, pickled_work: bytes, uses_model: bool) -> Any:
+def task_for(stage: str, name: str, work: Callable[..., None]) -> Task[..., None]:
+    return task(
+        name=stage.replace("_", " "),
+        description=work.__doc__,
+        task_run_name=lambda: name,
+        retries=len(_RETRY_AFTER_SECONDS),
+        retry_delay_seconds=_RETRY_AFTER_SECONDS,
+        retry_condition_fn=_may_pass,
+        cache_policy=NO_CACHE,  # the lake is the cache
+        persist_result=False,
+    )(make_results)
+
+
+def _may_pass(_task: object, _run: object, state: State) -> bool:
+    """A fault of the disk, the network or memory. Requests to models have had their own retries."""
+    error = state.data
+    return isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno not in _LASTING)
+
+
+def make_results(
+    work: Callable[..., None],
+    calls: Sequence[tuple[Path | None, tuple[Any, ...]]],
+    run: RunContext,
+    placement: Placement,
+) -> None:
     set_library_defaults()
-    with suppress(_Abandoned), listening(_reporter(number, topic)), _whole_machine() if uses_model else nullcontext():
-        return pickle.loads(pickled_work)()
+    log = get_run_logger()
+    try:
+        with within(run), _whole_machine(placement.has_gpu) if placement.has_machine else nullcontext():
+            for done, (folder, arguments) in enumerate(calls):
+                with listening(report := _reporter(placement.topic, done, len(calls))):
+                    report(Advance(0, 1))
+                    if folder:
+                        make(folder, partial(work, *arguments))
+                        log.info("Stored %s/%s.", folder.parent.name, folder.name)
+                    else:
+                        work(*arguments)
+                        log.info("Stored the results of %d items.", len(arguments[-1]))
+    except KnockonError as error:
+        log.error("%s", error)
+        raise
+    except _Abandoned:
+        raise KnockonError("The run that wanted this task has ended.") from None
 
 
-run_job = task(name="job", task_run_name="{activity}", cache_policy=NO_CACHE, persist_result=False)(_run_job)
-
-
-def make_each(results: Sequence[tuple[Path, Callable[[Path], None]]], run: RunContext) -> None:
-    for done, (folder, work) in enumerate(results, start=1):
-        with within(run):
-            make(folder, work)
-        report_progress(done, len(results))
-
-
-def _reporter(number: int, topic: str) -> Callable[[Advance | str], None]:
-    worker = get_worker()
+def _reporter(topic: str, done: int, total: int) -> Callable[[Advance | str], None]:
+    worker, log, name = get_worker(), get_run_logger(), task_run.name
     key = worker.get_current_task()
     last = 0.0
 
     def report(event: Advance | str) -> None:
         nonlocal last
         if isinstance(event, str):
+            log.warning("%s", event)
             worker.log_event(topic, {"warning": event})
         elif time.monotonic() - last > _REPORT_EVERY_SECONDS:
             # Dask cannot stop a running task, and this one must not outlive the run that holds the lock.
             if worker.state.tasks[key].state == "cancelled":
                 raise _Abandoned
             last = time.monotonic()
-            worker.log_event(topic, {"job": number, "share": event.done / max(1, event.total)})
+            worker.log_event(topic, {"task": name, "share": (done + event.done / max(1, event.total)) / total})
 
     return report
 
 
 @contextmanager
-def _whole_machine() -> Iterator[None]:
+def _whole_machine(has_gpu: bool) -> Iterator[None]:
     import torch
 
     torch.set_num_threads(usable_cores())
     try:
-        yield
+        with claim_torch_device() if has_gpu else nullcontext():
+            yield
     finally:
         gc.collect()
         torch.cuda.empty_cache()
+
+
+def send_last_logs() -> None:
+    """Prefect sends logs and states in the background, and would lose the last ones when the process ends."""
+    EventsWorker.drain_all(timeout=_SEND_SECONDS)
+    APILogWorker.drain_all(timeout=_SEND_SECONDS)

@@ -4,7 +4,8 @@ import torch
 
 
 def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    """With its index, so that it means the same GPU in any thread."""
+    return torch.device("cuda", torch.cuda.current_device()) if torch.cuda.is_available() else torch.device("cpu")
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:

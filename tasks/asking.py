@@ -1,104 +1,204 @@
-"""Lets a step put many separate questions to one model, within the run's budget."""
+"""The one loop that asks LLMs: many questions side by side, within the budget, and no fault kept as an answer."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import replace
-from typing import Any, TypeVar
-
-from filelock import FileLock, Timeout
+import re
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
 
 from ..adapters.devices import claim_devices
-from ..adapters.llm.backend import CallFailed, CallRefused
+from ..adapters.llm.backend import BudgetSpent, CallFailed, CallRefused, ModelUnavailable
 from ..adapters.llm.budget import Budget
 from ..adapters.llm.calls import CallStore
 from ..adapters.llm.connect import Access, Connection, connect
 from ..adapters.progress import report_progress
-from ..models.llm import Reply, Request
+from ..data_contracts.errors import KnockonError
+from ..models.llm import Generate, Reply, Request
+from ..models.tweets.structured import Unusable
 from .run_context import current_run
 
 Subject = TypeVar("Subject")
 Result = TypeVar("Result")
+# What the next run may well get past.
+PASSING_FAULTS = (CallFailed, ModelUnavailable, BudgetSpent)
+
 _TICK_SECONDS = 0.25
-# One more stands ready for each slot that comes free.
-_ASKERS_PER_SLOT = 2
+_KEEP_EVERY_SECONDS = 60
+# With more questions under way than a server has slots, it stays full until the very end.
+_QUESTIONS_PER_SLOT = 8
+# A model has failed when this share of at least so many answers is unusable.
+_UNUSABLE_SHARE, _FEWEST_TO_JUDGE = 0.9, 3
+# What broken weights or an overflow give: "!!!!!!!!".
+_GARBLED = re.compile(r"\s*(\S)\1{7,}\s*")
 
 
-def consult(access: Access, store: CallStore, questions: Callable[[Connection], Awaitable[Result]]) -> Result:
-    """Steps take turns at this, so that a server's bounds hold and each knows what is left of the budget.
+@dataclass
+class Answer(Generic[Result]):
+    """`result` is None where `error` says why."""
 
-    It compacts the store, so no shard of graphs may be asking meanwhile.
-    """
+    result: Result | None = None
+    error: KnockonError | None = None
+    # By the model's key and the call's id.
+    replies: dict[tuple[str, str], Reply] = field(default_factory=dict)
+
+    @property
+    def call_ids(self) -> list[str]:
+        return sorted(call_id for _, call_id in self.replies)
+
+    @property
+    def call_id(self) -> str | None:
+        """Of the last reply, which for a question of one request is the only one."""
+        return next((call_id for _, call_id in reversed(self.replies)), None)
+
+
+@asynccontextmanager
+async def consulting(models: Mapping[str, Access], store: CallStore) -> AsyncIterator["Panel"]:
     run = current_run()
-
-    async def connected(placed: Access, budget: Budget) -> Result:
-        async with connect({"model": placed}, store, run.run_id, budget) as connections:
-            return await questions(connections["model"])
-
-    with _turn(store), claim_devices(run.gpus if access.spec.kind == "vllm" else 0) as devices:
-        budget = Budget(run.budget.calls, run.budget.tokens, *store.spent_by(run.run_id))
-        result = asyncio.run(connected(replace(access, devices=tuple(devices[: access.spec.gpus])), budget))
-        store.compact()
-    return result
-
-
-@contextmanager
-def _turn(store: CallStore) -> Iterator[None]:
-    store.folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(store.folder / "turn.lock", timeout=_TICK_SECONDS)
-    while not lock.is_locked:
-        with suppress(Timeout):
-            lock.acquire()
-        report_progress(0, 1)  # which is where a worker learns that its run has gone
-    try:
-        yield
-    finally:
-        lock.release()
+    # Under a budget steps take turns, so the store itself tells what the run has spent.
+    budget = Budget(run.budget.calls, run.budget.tokens, *store.spent_by(run.run_id)) if run.budget.is_set else None
+    with claim_devices(run.gpus) as devices:
+        placed = dict(models)
+        for name, access in models.items():
+            if access.spec.kind == "vllm":
+                placed[name] = replace(access, devices=tuple(devices[: access.spec.gpus]))
+                devices = devices[access.spec.gpus :]
+            elif access.spec.kind == "server":
+                placed[name] = replace(access, share=run.share)
+        async with connect(placed, store, run.run_id, budget) as connections:
+            # Few at a time where a budget should buy whole answers, or where each holds a cache in memory.
+            is_tight = budget or any(access.spec.kind == "embedded" for access in models.values())
+            width = (1 if is_tight else _QUESTIONS_PER_SLOT) * max(model.slots for model in connections.values())
+            yield Panel(models, connections, store, width)
 
 
-async def ask_each(
-    model: Connection, subjects: Sequence[Subject], request_for: Callable[[Subject], Request]
-) -> list[Reply | CallRefused]:
-    """Raises where asking again could help, since a step's result is kept for good."""
-    outcomes: dict[int, Reply | CallRefused] = {}
-    failures: list[CallFailed] = []
-    waiting = enumerate(subjects)
+@dataclass(frozen=True)
+class Panel:
+    """The models that one task asks."""
 
-    async def ask_in_turn() -> None:
-        for index, subject in waiting:
+    models: Mapping[str, Access]
+    _connections: Mapping[str, Connection]
+    _store: CallStore
+    _width: int
+
+    async def ask(
+        self,
+        subjects: Sequence[Subject],
+        question: Callable[[Subject, Mapping[str, Generate]], Awaitable[Result]],
+        calls_for: Callable[[Subject], int] = lambda _: 1,
+        keep: Callable[[list[tuple[Subject, Answer[Result]]]], None] | None = None,
+    ) -> list[Answer[Result]]:
+        """With `keep`, answers go there every minute instead of being returned, which bounds the memory."""
+        waiting, finished = enumerate(subjects), 0
+        under_way: dict[int, Answer[Result]] = {}
+        answers: dict[int, Answer[Result]] = {}
+        blank: list[Answer[Result]] = []
+
+        async def ask_in_turn() -> None:
+            nonlocal finished
+            for index, subject in waiting:
+                answer = under_way[index] = Answer()
+                try:
+                    result = await question(subject, {name: self._noting(name, answer) for name in self.models})
+                    if answer.replies and all(map(_is_empty, answer.replies.values())):
+                        blank.append(answer)
+                        raise CallFailed("The model's reply was empty.")
+                    answer.result = result
+                except PASSING_FAULTS as error:
+                    answer.error = error.with_traceback(None)
+                answers[index] = under_way.pop(index)
+                finished += 1
+                await asyncio.sleep(0)  # a replay never waits, and would otherwise starve the others
+
+        def hand_over() -> None:
+            if keep and answers:
+                keep([(subjects[index], answers.pop(index)) for index in sorted(answers)])
+
+        askers = [asyncio.create_task(ask_in_turn()) for _ in range(min(len(subjects), self._width))]
+        asking, kept_at = asyncio.gather(*askers), time.monotonic()
+        try:
+            while not asking.done():
+                await asyncio.wait([asking], timeout=_TICK_SECONDS)
+                # Searches run side by side and end together, so progress counts their calls.
+                partly = sum(min(len(a.replies) / calls_for(subjects[i]), 0.95) for i, a in under_way.items())
+                report_progress(finished + partly, len(subjects))
+                if time.monotonic() - kept_at > _KEEP_EVERY_SECONDS:
+                    hand_over()
+                    kept_at = time.monotonic()
+            asking.result()
+        finally:
+            for asker in askers:
+                asker.cancel()
+            await asyncio.gather(asking, *askers, return_exceptions=True)
+        self._withdraw(call for answer in blank for call in answer.replies)
+        hand_over()
+        return [answers[index] for index in sorted(answers)]
+
+    async def ask_once_each(
+        self,
+        subjects: Sequence[Subject],
+        request_for: Callable[[Subject], Request],
+        read: Callable[[Subject, Reply], Result],
+    ) -> list[Answer[Result | Unusable]]:
+        """One request for each subject. Raises where asking again could help, since a step's result is kept."""
+
+        async def question(subject: Subject, models: Mapping[str, Generate]) -> Result | Unusable:
+            [generate] = models.values()
             try:
-                outcomes[index] = await model.generate(request_for(subject))
-            except CallRefused as refusal:
-                outcomes[index] = refusal
-            except CallFailed as failure:
-                failures.append(failure)
-            await asyncio.sleep(0)  # a replay never waits, and would otherwise starve the others
+                return read(subject, await generate(request_for(subject)))
+            except (Unusable, CallRefused) as problem:
+                return Unusable(str(problem))
 
-    askers = [ask_in_turn() for _ in range(min(len(subjects), _ASKERS_PER_SLOT * model.slots))]
-    await side_by_side(askers, lambda: report_progress(len(outcomes) + len(failures), len(subjects)))
-    if failures:
-        raise CallFailed(
-            f"{len(failures):,} of {len(subjects):,} requests failed. {failures[0]} Run again to ask for those."
-        )
-    return [outcomes[index] for index in range(len(subjects))]
+        answers = await self.ask(subjects, question)
+        if errors := [answer.error for answer in answers if answer.error]:
+            raise CallFailed(f"{len(errors):,} of {len(answers):,} requests got no reply. {errors[0]}")
+        return answers
+
+    def require_usable(self, unusable: Sequence[tuple[Answer, str]], usable: int) -> None:
+        """Raises, and has the next run ask again, where the fault must be the model's and not the subjects'."""
+        total = len(unusable) + usable
+        refused_all = not usable and not any(answer.replies for answer, _ in unusable)
+        if unusable and (refused_all or (total >= _FEWEST_TO_JUDGE and len(unusable) >= _UNUSABLE_SHARE * total)):
+            self._withdraw(call for answer, _ in unusable for call in answer.replies)
+            raise CallFailed(
+                f"{' and '.join(self.models)} has failed: {len(unusable):,} of its {total:,} answers are unusable "
+                f"(the first: {unusable[0][1]}). Check the model, its server and `max_tokens`."
+            )
+
+    def _noting(self, name: str, answer: Answer) -> Generate:
+        model_key = self.models[name].identity.key
+
+        async def noted(request: Request) -> Reply:
+            reply = await self._connections[name].generate(request)
+            if _GARBLED.fullmatch(reply.text):
+                self._withdraw([(model_key, reply.call_id)])
+                raise CallFailed(f"The model's reply was garbled: {reply.text.strip()[:8]!r}, over and over.")
+            answer.replies[model_key, reply.call_id] = reply
+            return reply
+
+        return noted
+
+    def _withdraw(self, calls: Iterable[tuple[str, str]]) -> None:
+        by_model: dict[str, list[str]] = {}
+        for model_key, call_id in calls:
+            by_model.setdefault(model_key, []).append(call_id)
+        for model_key, call_ids in by_model.items():
+            self._store.withdraw(model_key, call_ids)
 
 
-async def side_by_side(askers: Sequence[Coroutine[Any, Any, None]], tick: Callable[[], None]) -> None:
-    """Calls `tick` a few times a second until all are done. A failure, of `tick` too, cancels the rest."""
-    tasks = [asyncio.create_task(asker) for asker in askers]
-    asking = asyncio.gather(*tasks)
-    try:
-        while not asking.done():
-            await asyncio.wait([asking], timeout=_TICK_SECONDS)
-            tick()
-        asking.result()
-    finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(asking, *tasks, return_exceptions=True)
+def _is_empty(reply: Reply) -> bool:
+    """A filter, or a limit that the model's thinking used up, would give the same again."""
+    return not reply.text.strip() and reply.finish_reason not in ("length", "content_filter")
 
 
-def require_a_reply(outcomes: Sequence[Reply | CallRefused]) -> None:
-    """Where every request is refused, the fault is not in their subjects."""
-    if outcomes and not any(isinstance(outcome, Reply) for outcome in outcomes):
-        raise CallFailed(f"The model refused every request. {outcomes[0]}")
+class Unanswered(KnockonError):
+    """Some of a step's items got no result. The others are stored."""
+
+    def __init__(self, message: str, reasons: Mapping[str, str]) -> None:
+        super().__init__(message, reasons)
+        # By the item's key.
+        self.reasons = reasons
+
+    def __str__(self) -> str:
+        return self.args[0]

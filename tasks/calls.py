@@ -1,7 +1,6 @@
-"""What the steps that ask a model about tweets have in common: the model, and their rows in `llm_calls`."""
+"""What the steps that ask a model about posts have in common: the model, and their rows in `llm_calls`."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
 from pathlib import Path
 
 import polars as pl
@@ -17,8 +16,9 @@ from ..data_contracts.tables.graphs import LLM_CALLS
 from ..data_contracts.tables.labels import CASCADE_PAIRS, LABEL_REQUESTS
 from .step import Step
 
-# The stages that ask a model. Each has a table of the same name, with a call_id for each question.
+# Each has a table of the same name, with a call_id for each question.
 ASKING_STAGES = (LABEL_REQUESTS.name, CASCADE_PAIRS.name)
+STAGE = "tweet_calls"
 
 
 def live_model(name: str, place: str, experiment: Experiment, identities: Identities) -> Access:
@@ -31,7 +31,7 @@ def live_model(name: str, place: str, experiment: Experiment, identities: Identi
 
 
 def call_steps(steps: Iterable[Step], workspace: Workspace) -> list[Step]:
-    """Publish in `llm_calls` the calls behind the labellers and bridges among `steps`, after which they run.
+    """Publish in `llm_calls` the calls behind the labellers and bridges among `steps`.
 
     There is one for each model, because two corpora that share a tweet share its call.
     """
@@ -42,24 +42,24 @@ def call_steps(steps: Iterable[Step], workspace: Workspace) -> list[Step]:
     return [
         Step(
             workspace.lake,
-            "tweet_calls",
+            STAGE,
             version=1,
             subject=asking[0].constants["model"],
+            title=f"tabulate the calls to {asking[0].constants['model']} about posts",
             inputs={},
-            work=partial(_tabulate, CallStore(workspace.calls), [step.folder for step in asking]),
-            needs=tuple(sorted(asking, key=lambda step: step.key)),
+            work=tabulate_calls,
+            arguments=(CallStore(workspace.calls), model_key, sorted(asking, key=lambda step: step.key)),
             tables=(LLM_CALLS.name,),
             constants={"model": asking[0].constants["model"]},
         )
-        for asking in by_model.values()
+        for model_key, asking in by_model.items()
     ]
 
 
-def call_ids(folder: Path) -> pl.LazyFrame:
-    """Of a result of one of `ASKING_STAGES`."""
-    return scan(folder, folder.parent.name).select("call_id")
+def tabulate_calls(store: CallStore, model_key: str, asked: Sequence[Path], folder: Path) -> None:
+    write_calls(store, model_key, pl.concat(scan(one, one.parent.name).select("call_id") for one in asked), folder)
 
 
-def _tabulate(store: CallStore, asked: Sequence[Path], folder: Path) -> None:
-    calls = store.scan().join(pl.concat(map(call_ids, asked)), on="call_id", how="semi")
+def write_calls(store: CallStore, model_key: str, call_ids: pl.LazyFrame, folder: Path) -> None:
+    calls = store.scan(model_key).join(call_ids, on="call_id", how="semi")
     calls.select(LLM_CALLS.schema(without=("model",)).names()).sink_parquet(folder / f"{LLM_CALLS.name}.parquet")

@@ -12,8 +12,10 @@ from ..data_contracts.experiment.experiment import BudgetSpec
 class RunContext:
     run_id: str
     budget: BudgetSpec
-    # Those that the worker has set aside for this job.
+    # Those that the worker has set aside for this task's copies of vLLM.
     gpus: int = 0
+    # This task's part of a server's concurrency and rate limit.
+    share: float = 1.0
 
 
 _current: ContextVar[RunContext] = ContextVar("run")

@@ -7,9 +7,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+import polars as pl
+
 from ..adapters.lake.fingerprint import fingerprint
 from ..adapters.lake.lake import Lake, is_whole, writing
-from ..adapters.lake.memo import Memo, Share
+from ..adapters.lake.memo import Memo
 from ..adapters.llm.connect import Access
 
 
@@ -28,7 +30,6 @@ class Step:
     # Plain values and upstream steps, at any depth of tuples, lists, dicts and dataclasses. This is the only
     # statement of order: such a step runs first, its fingerprint is part of this one's, and `work` gets its folder.
     arguments: tuple[Any, ...] = ()
-    needs: tuple["Step", ...] = ()
     # Its task's name, such as "train cast, seed 1".
     title: str = ""
     # The file or day that it covers, where steps of one stage and subject fan out. They may share a task.
@@ -45,10 +46,14 @@ class Step:
     asks: tuple[Access, ...] = ()
     # The LLM calls that it makes if none is stored, for `knockon plan`.
     calls: int = 0
-    gpus: int = 0
     # What `work` keeps for later steps of its kind. `knockon prune` spares them as long as it spares the step.
     memos: tuple[Memo, ...] = ()
-    share: Callable[[Share], None] | None = None
+    # Where it fans out over pairs: a row for each, under its fingerprint `key`. The results are then rows of the
+    # first memo, and `work` is given some of the missing items in place of a folder.
+    items: pl.DataFrame | None = None
+    needs: tuple["Step", ...] = ()
+    gpus: int = 0
+    share: Any = None
 
     @cached_property
     def key(self) -> str:
@@ -67,18 +72,45 @@ class Step:
 
     @cached_property
     def folder(self) -> Path:
-        return self.lake.folder(self.stage, self.key)
+        return self.lake.folder(self.stage, self.key) if self.items is None else self.memos[0].folder
+
+    @cached_property
+    def missing(self) -> pl.DataFrame:
+        """The items that lacked a result when the step was planned."""
+        assert self.items is not None
+        return self.memos[0].missing(self.items)
 
     @property
     def done(self) -> bool:
-        return is_whole(self.folder)
+        return is_whole(self.folder) if self.items is None else self.missing.is_empty()
+
+    @property
+    def name(self) -> str:
+        return self.title or f"{self.stage.replace('_', ' ')}: {self.subject}"
+
+    @property
+    def ingredients(self) -> list[tuple[str, Any]]:
+        """All that its fingerprint rests on, by name. A space keeps a stage's name apart from the inputs'."""
+        keyed = [(f"{need.stage.replace('_', ' ')} ", need.key) for need in self._upstream if isinstance(need, Step)]
+        return [*self.inputs.items(), ("version of this stage", self.version), *keyed]
+
+    @property
+    def needs_machine(self) -> bool:
+        return self.uses_model or any(model.spec.kind == "embedded" for model in self.asks)
+
+    @property
+    def vllm_gpus(self) -> int:
+        return sum(model.spec.gpus for model in self.asks if model.spec.kind == "vllm")
 
     @property
     def plain_arguments(self) -> tuple[Any, ...]:
         return _substitute(self.arguments, lambda need: _step_of(need).folder)
 
     def run(self) -> None:
-        make(self.folder, partial(self.work, *self.plain_arguments))
+        if self.items is None:
+            make(self.folder, partial(self.work, *self.plain_arguments))
+        else:
+            self.work(*self.plain_arguments, self.missing)
 
 
 @dataclass(frozen=True)
@@ -130,7 +162,7 @@ def run_here(plan: Callable[[], Iterable[Step]]) -> list[Step]:
         steps = with_upstream(plan())
         for step in (step for step in steps if not step.done):
             step.run()
-            if step.shapes_plan:
+            if step.shapes_plan or step.items is not None:
                 break
         else:
             return steps

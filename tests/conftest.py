@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -10,7 +11,19 @@ from tests.services import dask_service, prefect_service
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
+# Tests that use one of these need a server, a cluster, a browser or a model.
+SLOW_FIXTURES = {"prefect_url", "scheduler", "small_encoder", "browser", "shared_data"}
+
 set_library_defaults()
+# Tests run side by side, and threads that spin while they wait would take the others' cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

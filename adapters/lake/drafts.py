@@ -1,6 +1,6 @@
-"""How drafts are stored: one row each, whether a live model or a recorded file gave it."""
+"""How drafts are stored: one row each, in a memo if a live model gave it, and beside its source if a file did."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,11 +8,11 @@ import polars as pl
 from pydantic import TypeAdapter
 
 from ...models.graphs.graph import Draft
-from .batches import read_batches
+from .frames import read
+from .memo import Memo
 
 STAGE = "drafts"
-VERSION = 1
-SCHEMA = pl.Schema({"key": pl.String, "draft": pl.String, "call_ids": pl.List(pl.String)})
+SCHEMA = pl.Schema({"draft": pl.String, "call_ids": pl.List(pl.String)})
 # Stands for a lone model's name, so that experiments which name it differently share its drafts.
 UNNAMED = ""
 
@@ -23,13 +23,16 @@ def as_json(draft: Draft) -> str:
     return _JSON.dump_json(draft).decode()
 
 
-def load_drafts(index: Mapping[str, Path], keys: Iterable[str]) -> dict[str, tuple[Draft, list[str]]]:
-    """Each draft, and the calls that went into it."""
-    rows = read_batches(index, keys, STAGE, SCHEMA).iter_rows()
-    return {key: (_JSON.validate_json(draft), call_ids) for key, draft, call_ids in rows}
+def load_drafts(folder: Path, keys: Iterable[str], model: str) -> dict[str, tuple[Draft, list[str]]]:
+    """Each draft, with `model` for a lone model's name, and the calls that went into it."""
+    wanted = pl.DataFrame({"key": list(keys)}, {"key": pl.String})
+    if (folder / f"{STAGE}.parquet").exists():
+        rows = read(folder, STAGE, "key", *SCHEMA).join(wanted, on="key", how="semi")
+    else:
+        rows = Memo(folder).read(wanted, SCHEMA)
+    return {key: (_signed(_JSON.validate_json(draft), model), call_ids) for key, draft, call_ids in rows.iter_rows()}
 
 
-def signed(draft: Draft, model: str) -> Draft:
-    """The draft with its lone model's name filled in."""
+def _signed(draft: Draft, model: str) -> Draft:
     chains = (replace(chain, models=tuple(name or model for name in chain.models)) for chain in draft.chains)
     return replace(draft, chains=tuple(chains))

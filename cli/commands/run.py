@@ -19,7 +19,6 @@ def run(experiment: Path | None = None, /, *, workspace: Home) -> int:
     Args:
         experiment: A TOML file. The default is the bundled example.
     """
-    from ...adapters.readers.experiment_file import read_experiment
     from ...adapters.warehouse.summary import closing_line, summarise
     from ...flows.run import run_experiment
     from ..progress import ProgressDisplay
@@ -27,7 +26,7 @@ def run(experiment: Path | None = None, /, *, workspace: Home) -> int:
     reports: list[Path] = []
     try:
         with ProgressDisplay() as display:
-            record = run_experiment(read_experiment(experiment or EXAMPLE), workspace, display, reports.append)
+            record = run_experiment(experiment or EXAMPLE, workspace, display, reports.append)
         for title, answer in summarise(workspace, record.experiment).items():
             print_table(answer.columns, answer.rows, title)
         say(f"\n{closing_line(record)}", "bold")

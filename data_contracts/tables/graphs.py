@@ -1,16 +1,18 @@
 """Pairs, set-ups, LLM calls and the graphs that come of them."""
 
 from dataclasses import replace
+from typing import get_args
 
+from ..choices import Method, Mode
 from ..table import Column, Table
 
 SETUP_ID = Column("setup_id", "text", "The way in which the graph was built; see setups.")
 GRAPH_ID = Column("graph_id", "text", "One set-up's graph of one pair.")
 DATASET = Column("dataset", "text", "The name of the [pairs] section.")
 PAIR_ID = Column("pair_id", "text", "The file's own id or, where it has none, a hash of the cause and effect.")
-METHOD = Column("method", "text", "end_to_end, chains or mcts.", one_of=("end_to_end", "chains", "mcts"))
+METHOD = Column("method", "text", "end_to_end, chains or mcts.", one_of=get_args(Method))
 MODEL = Column("model", "text", "The model's or the crowd's name in the experiment file.")
-MODE = Column("mode", "text", "clean (faults repaired) or paper (as published).", one_of=("clean", "paper"))
+MODE = Column("mode", "text", "clean (faults repaired) or paper (as published).", one_of=get_args(Mode))
 CAUSE = Column("cause", "text", "The event that causes.")
 EFFECT = Column("effect", "text", "The event that is caused.")
 POLARITY = Column(
@@ -20,6 +22,12 @@ POLARITY = Column(
     one_of=("positive", "negative"),
 )
 CALL_ID = Column("call_id", "text", "A hash of the model's identity and the request.")
+STALE = Column(
+    "stale",
+    "boolean",
+    "True for an earlier run's graph, kept because the model gave no new one; pair_failures says why.",
+    formerly=False,
+)
 
 # Repeated on graph tables, so that most questions need no join.
 SETUP_COLUMNS = (SETUP_ID, DATASET, METHOD, MODEL, MODE)
@@ -64,6 +72,7 @@ SETUPS = Table(
             "False if any token ban could not be applied, so repeats were filtered instead; null with no bans.",
             nullable=True,
         ),
+        replace(STALE, comment="True for a set-up that the experiment no longer has, but whose stale graphs remain."),
     ),
 )
 
@@ -130,6 +139,7 @@ GRAPH_EDGES = Table(
             "model, or anchor where the edge was added to tie a chain to the given cause or effect.",
             one_of=("model", "anchor"),
         ),
+        STALE,
     ),
 )
 
@@ -145,6 +155,7 @@ GRAPH_METRICS = Table(
         Column("longest_path", "integer", "In edges; null where there is a cycle.", nullable=True, minimum=1),
         Column("connectivity", "number", "Average node connectivity over ordered pairs of nodes.", minimum=0),
         Column("has_cycle", "boolean", "Whether the graph has a cycle; a self-loop is one."),
+        STALE,
     ),
 )
 

@@ -1,40 +1,40 @@
-"""Estimates the calls that questions will cost, by replaying each as far as the stored replies reach."""
+"""Estimates the calls that drafts will cost, by replaying each as far as the stored replies reach."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from ...adapters.llm.calls import CallStore, StoredReplies
+from ...adapters.llm.calls import StoredReplies
 from ...adapters.llm.journal import call_id, request_json
-from ...models.graphs.methods import draft, expected_calls
 from ...models.llm import Generate, Reply, Request
-from .plan import Question
-from .setups import Member
+from ..step import Step
+from .drafting import draft_of
 
 
 class _NotStored(Exception):
     pass
 
 
-def estimate_calls(questions: Sequence[Question], members: Mapping[str, Member], store: CallStore) -> dict[str, int]:
-    """New calls by question key: exact for the single-pass methods, and rough for a search."""
-    return asyncio.run(_estimate(questions, members, store))
+def estimate_calls(asking: Sequence[Step]) -> dict[str, int]:
+    """New calls by the draft's key: exact for the single-pass methods, and rough for a search."""
+    return asyncio.run(_estimate(asking))
 
 
-async def _estimate(questions: Sequence[Question], members: Mapping[str, Member], store: CallStore) -> dict[str, int]:
-    stored = {name: store.replies(members[name].key) for name in {m for q in questions for m in q.models}}
+async def _estimate(asking: Sequence[Step]) -> dict[str, int]:
     calls: dict[str, int] = {}
     counted: set[str] = set()
-    # Searches that stop at the same request share the shorter one's calls, so only the longest counts.
-    for question in sorted(questions, key=lambda q: -expected_calls(q.settings)):
-        found: list[Reply] = []
-        models = {name: _replaying(members[name].key, stored[name], found) for name in question.models}
-        calls[question.key] = 0
-        try:
-            await draft(question.pair, models, question.settings, question.seed)
-        except _NotStored as missing:
-            if str(missing) not in counted:
-                counted.add(str(missing))
-                calls[question.key] = max(1, expected_calls(question.settings) - len(found))
+    for step in (step for step in asking if not step.done):
+        models, ways, store, *_ = step.arguments
+        stored = {name: store.replies(model.identity.key) for name, model in models.items()}
+        # Searches that stop at the same request share the shorter one's calls, so only the longest counts.
+        for question in step.missing.sort("calls", descending=True).iter_rows(named=True):
+            found: list[Reply] = []
+            replaying = {name: _replaying(model.identity.key, stored[name], found) for name, model in models.items()}
+            try:
+                await draft_of(question, replaying, ways)
+            except _NotStored as missing:
+                if str(missing) not in counted:
+                    counted.add(str(missing))
+                    calls[question["key"]] = max(1, question["calls"] - len(found))
     return calls
 
 

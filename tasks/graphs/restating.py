@@ -1,5 +1,6 @@
 """Goes down a corpus's cascades, strongest first, until an LLM has made enough of them into pairs."""
 
+import asyncio
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -7,19 +8,18 @@ from typing import Any
 import polars as pl
 
 from ...adapters.lake.frames import scan
-from ...adapters.llm.backend import CallRefused
 from ...adapters.llm.calls import CallStore
-from ...adapters.llm.connect import Access, Connection
+from ...adapters.llm.connect import Access
 from ...adapters.progress import report_warning
 from ...adapters.readers.reading import Rejection, Tally
 from ...adapters.readers.relations import pair_hash
 from ...data_contracts.tables.graphs import PAIRS
 from ...data_contracts.tables.labels import CASCADE_PAIRS
+from ...models.graphs.graph import Pair
 from ...models.graphs.wording import event_key
-from ...models.llm import Reply
 from ...models.tweets.rewriting import read_pair, rewriting_request
 from ...models.tweets.structured import Unusable
-from ..asking import ask_each, consult, require_a_reply
+from ..asking import Answer, consulting
 
 _CASCADES = "strongest_cascades"
 # Bounds what a model that gives nothing usable can cost.
@@ -30,19 +30,22 @@ def restate_cascades(model: Access, store: CallStore, limit: int, cascades: Path
     strongest = scan(cascades, _CASCADES).head(limit * _CASCADES_PER_PAIR).collect().to_dicts()
     found = _Pairs()
 
-    async def ask_down_the_list(connection: Connection) -> list[Reply | CallRefused]:
-        outcomes: list[Reply | CallRefused] = []
-        # Only as many at a time as are still wanted, so that no reply goes unused.
-        while batch := strongest[len(outcomes) :][: limit - len(found.tally.rows)]:
-            answers = await ask_each(
-                connection, batch, lambda c: rewriting_request(c["cause"], c["effect"], c["examples"] or ())
-            )
-            for cascade, answer in zip(batch, answers, strict=True):
-                found.add(cascade, answer)
-            outcomes += answers
-        return outcomes
+    async def ask_down_the_list() -> None:
+        unusable: list[tuple[Answer, str]] = []
+        async with consulting({model.identity.name: model}, store) as panel:
+            # Only as many at a time as are still wanted, so that no reply goes unused.
+            while batch := strongest[len(found.ties) :][: limit - len(found.tally.rows)]:
+                answers = await panel.ask_once_each(
+                    batch,
+                    lambda c: rewriting_request(c["cause"], c["effect"], c["examples"] or ()),
+                    lambda _, reply: read_pair(reply),
+                )
+                for cascade, answer in zip(batch, answers, strict=True):
+                    found.add(cascade, answer)
+                unusable += [(answer, str(answer.result)) for answer in answers if isinstance(answer.result, Unusable)]
+            panel.require_usable(unusable, len(found.ties) - len(unusable))
 
-    require_a_reply(consult(model, store, ask_down_the_list))
+    asyncio.run(ask_down_the_list())
     total = scan(cascades, _CASCADES).select(pl.len()).collect().item()
     found.tally.sampled_out = total - len(found.ties)
     if len(found.tally.rows) < limit:
@@ -63,20 +66,16 @@ class _Pairs:
     ties: list[tuple[Any, ...]] = field(default_factory=list)
     _ids: dict[tuple[str, str], str] = field(default_factory=dict)
 
-    def add(self, cascade: dict[str, Any], answer: Reply | CallRefused) -> None:
+    def add(self, cascade: dict[str, Any], answer: Answer[Pair | Unusable]) -> None:
         rank, cause, effect = len(self.ties) + 1, cascade["cause"], cascade["effect"]
-        try:
-            pair_id, problem = self._take(answer)
-        except Unusable as error:
-            pair_id, problem = None, str(error)
+        if isinstance(answer.result, Pair):
+            pair_id, problem = self._take(answer.result)
+        else:
+            pair_id, problem = None, str(answer.result)
             self.tally.rejections.append(Rejection(_CASCADES, rank, problem, f"{cause} → {effect}"))
-        call_id = answer.call_id if isinstance(answer, Reply) else None
-        self.ties.append((rank, cause, effect, cascade["tweets"], pair_id, call_id, problem))
+        self.ties.append((rank, cause, effect, cascade["tweets"], pair_id, answer.call_id, problem))
 
-    def _take(self, answer: Reply | CallRefused) -> tuple[str, str | None]:
-        if not isinstance(answer, Reply):
-            raise Unusable(str(answer))
-        pair = read_pair(answer)
+    def _take(self, pair: Pair) -> tuple[str, str | None]:
         wording = event_key(pair.cause), event_key(pair.effect)
         if wording in self._ids:
             self.tally.duplicates += 1

@@ -1,32 +1,39 @@
 """Set-ups: each `[[graphs]]` section spelled out for each of its models and seeds."""
 
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from ...adapters.lake.fingerprint import fingerprint
+from ...adapters.llm.backend import ModelUnavailable
+from ...adapters.llm.connect import Access
+from ...adapters.llm.identities import Identities
 from ...adapters.llm.identity import ModelIdentity
 from ...data_contracts.experiment.experiment import Experiment
 from ...data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ...models.graphs.methods import prompt_hash
+from ..inputs.pairs import Ingested
 
 
 @dataclass(frozen=True)
 class Member:
     name: str
-    # None for recorded chains, which are known by `files`, a hash of their content.
-    identity: ModelIdentity | None
-    files: str | None = None
+    # None for recorded chains, which are in `recorded` by data set.
+    access: Access | None
+    recorded: Mapping[str, Ingested] = field(default_factory=dict)
+    # Why the model cannot be asked, where its identity could not be resolved.
+    problem: str | None = None
 
-    @property
+    @cached_property
     def key(self) -> str:
-        return self.identity.key if self.identity else str(self.files)
+        files = (digest for source in self.recorded.values() for _, digest in source.step.inputs["files"])
+        return self.access.identity.key if self.access else fingerprint(sorted(files))
 
     @property
     def revision(self) -> str | None:
-        return self.identity.revision if self.identity else self.files
+        return self.access.identity.revision if self.access else self.key
 
 
 @dataclass(frozen=True)
@@ -82,7 +89,7 @@ class Setup:
 
     def row(self) -> dict[str, Any]:
         """Its row in `setups`, but for `bans_applied`, which only the calls can tell."""
-        live = [member.identity for member in self.members if member.identity]
+        live = [member.access.identity for member in self.members if member.access]
         revisions = [member.revision for member in self.members]
         return {
             "setup_id": self.id,
@@ -100,20 +107,39 @@ class Setup:
             "seed": self.seed,
             "prompt_hash": self.prompt_hash,
             "settings": json.dumps(self.hyperparameters, sort_keys=True),
+            "stale": False,
         }
 
 
-def resolve_setups(experiment: Experiment, members: Mapping[str, Member]) -> list[Setup]:
-    """Sections that describe the same set-up are merged."""
+def resolve_setups(
+    experiment: Experiment,
+    identities: Identities,
+    recorded: Mapping[str, Mapping[str, Ingested]],
+    datasets: Collection[str],
+) -> list[Setup]:
+    """Sections that describe the same set-up are merged. Only the given data sets are to be had."""
+    used = dict.fromkeys(member for s in experiment.graphs for name in s.models for member in experiment.members(name))
+    members = {
+        name: Member(name, None, recorded[name]) if name in recorded else _live(name, experiment, identities)
+        for name in used
+    }
     setups: dict[str, Setup] = {}
     for setup in _spelled_out(experiment, members):
         known = setups.get(setup.id, setup)
         setups[setup.id] = replace(
             known,
-            datasets=tuple(dict.fromkeys(known.datasets + setup.datasets)),
+            datasets=tuple(name for name in dict.fromkeys(known.datasets + setup.datasets) if name in datasets),
             matchers=tuple(dict.fromkeys(known.matchers + setup.matchers)),
         )
-    return list(setups.values())
+    return [setup for setup in setups.values() if setup.datasets]
+
+
+def _live(name: str, experiment: Experiment, identities: Identities) -> Member:
+    spec = experiment.models[name]
+    try:
+        return Member(name, Access(spec, identities.of(spec)))
+    except ModelUnavailable as error:
+        return Member(name, Access(spec, ModelIdentity(str(spec.name), None, "unresolved")), problem=str(error))
 
 
 def _spelled_out(experiment: Experiment, members: Mapping[str, Member]) -> Iterator[Setup]:
@@ -121,5 +147,5 @@ def _spelled_out(experiment: Experiment, members: Mapping[str, Member]) -> Itera
         for name in section.models:
             team = tuple(members[member] for member in experiment.members(name))
             crowd = section.crowd if name in experiment.crowds else None
-            for seed in section.seeds if any(member.identity for member in team) else [None]:
+            for seed in section.seeds if any(member.access for member in team) else [None]:
                 yield Setup(name, team, crowd, section, seed, experiment.datasets(section), section.chosen_matchers)

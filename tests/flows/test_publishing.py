@@ -31,15 +31,15 @@ def failed_checks(project):
 def test_planted_violations_fail_the_run_and_leave_earlier_results(study, monkeypatch):
     before = study.results()
     old = set(study.home.glob("lake/graph_tables/*"))
-    audit = Run._audit
+    audit = Run.audit
 
-    def plant_then_audit(run, parts, watcher):
+    def plant_then_audit(run):
         [folder] = set(study.home.glob("lake/graph_tables/*")) - old
         metrics = pl.read_parquet(folder / "graph_metrics.parquet", glob=False)
         pl.concat([metrics, metrics.head(1).with_columns(density=-1.0)]).write_parquet(folder / "graph_metrics.parquet")
-        audit(run, parts, watcher)
+        audit(run)
 
-    monkeypatch.setattr(Run, "_audit", plant_then_audit)
+    monkeypatch.setattr(Run, "audit", plant_then_audit)
     study.record_chains("m", LONGER)
     assert "density is at least 0: 1 of 5 rows break it, such as -1.0" in study.run(expect=1).err
     assert failed_checks(study) == [
@@ -79,7 +79,7 @@ def test_experiments_share_a_workspace_that_can_be_moved_and_rebuilt(study):
     study.home = study.home.rename(study.folder / "a=b")
     shutil.rmtree(study.home / "warehouse")
     (study.home / "knockon.duckdb").unlink()
-    for lost in ("graphs/*/chains.parquet", "graph_tables/*/graph_edges.parquet"):
+    for lost in ("memos/graphs-*/*.parquet", "graph_tables/*/graph_edges.parquet"):
         next(study.home.glob(f"lake/{lost}")).unlink()
     assert "is unchanged" in study.run().out
     assert study.results() == before

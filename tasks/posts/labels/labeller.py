@@ -1,5 +1,6 @@
 """Has an LLM label a sample of a corpus's tweets."""
 
+import asyncio
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,11 +13,10 @@ from ....adapters.llm.connect import Access
 from ....adapters.llm.identity import ModelIdentity
 from ....adapters.progress import report_warning
 from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS
-from ....models.llm import Reply
 from ....models.tweets.annotation import Annotation
 from ....models.tweets.labelling import labelling_request, read_annotation
 from ....models.tweets.structured import Unusable
-from ...asking import ask_each, consult, require_a_reply
+from ...asking import Answer, consulting
 from .figure3 import MODEL_LABELLED_FILE, figure3_record
 from .frames import EVENTS_FILE, LINKS_FILE, as_frames
 
@@ -24,20 +24,19 @@ from .frames import EVENTS_FILE, LINKS_FILE, as_frames
 def label_sample(model: Access, store: CallStore, sampled: Path, folder: Path) -> None:
     sample = read(sampled, "tweets")
     texts = dict(sample.select("tweet_id", "text").iter_rows())
-    outcomes = consult(model, store, lambda connection: ask_each(connection, list(texts.values()), labelling_request))
-    require_a_reply(outcomes)
 
-    annotations: dict[str, Annotation] = {}
-    requests: list[tuple[str, str | None, str | None]] = []
-    for (tweet_id, text), outcome in zip(texts.items(), outcomes, strict=True):
-        if not isinstance(outcome, Reply):
-            requests.append((tweet_id, None, str(outcome)))
-            continue
-        try:
-            annotations[tweet_id] = read_annotation(outcome, text)
-            requests.append((tweet_id, outcome.call_id, None))
-        except Unusable as problem:
-            requests.append((tweet_id, outcome.call_id, str(problem)))
+    async def ask() -> list[Answer[Annotation | Unusable]]:
+        async with consulting({model.identity.name: model}, store) as panel:
+            answers = await panel.ask_once_each(
+                list(texts.values()), labelling_request, lambda text, reply: read_annotation(reply, text)
+            )
+            unusable = [(answer, str(answer.result)) for answer in answers if isinstance(answer.result, Unusable)]
+            panel.require_usable(unusable, len(answers) - len(unusable))
+        return answers
+
+    answers = dict(zip(texts, asyncio.run(ask()), strict=True))
+    annotations = {i: answer.result for i, answer in answers.items() if isinstance(answer.result, Annotation)}
+    requests = [(i, answer.call_id, None if i in annotations else str(answer.result)) for i, answer in answers.items()]
     if unusable := len(texts) - len(annotations):
         report_warning(
             f"{model.identity.name} gave no usable labels for {unusable:,} of {len(texts):,} tweets. "

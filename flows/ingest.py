@@ -1,0 +1,48 @@
+"""Ingest: from the user's files to pairs, references, recorded chains and days of posts."""
+
+from dataclasses import dataclass
+
+from ..adapters.lake.lake import Lake
+from ..data_contracts.experiment.experiment import Experiment
+from ..data_contracts.experiment.graphs import PairsSpec
+from ..tasks.inputs.pairs import Ingested, ingest_pairs, ingest_recorded, ingest_reference
+from ..tasks.inputs.posts import Posts, merged_posts, post_files
+from ..tasks.step import Step
+
+
+@dataclass(frozen=True)
+class Files:
+    pairs: dict[str, Ingested]
+    references: dict[str, Step]
+    # By model and data set.
+    recorded: dict[str, dict[str, Ingested]]
+    posts: dict[str, list[Step]]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    steps: list[Step]
+    posts: dict[str, Posts]
+
+
+def look_at_files(experiment: Experiment, lake: Lake) -> Files:
+    """Once a run, since a file may change meanwhile."""
+    return Files(
+        pairs={name: ingest_pairs(lake, name, s) for name, s in experiment.pairs.items() if isinstance(s, PairsSpec)},
+        references={name: ingest_reference(lake, name, spec) for name, spec in experiment.reference.items()},
+        recorded={
+            name: {dataset: ingest_recorded(lake, name, dataset, paths) for dataset, paths in spec.chains.items()}
+            for name, spec in experiment.models.items()
+            if spec.kind == "recorded"
+            and any(name in experiment.members(m) for s in experiment.graphs for m in s.models)
+        },
+        posts={name: post_files(lake, name, spec) for name, spec in experiment.corpora.items()},
+    )
+
+
+def ingest(experiment: Experiment, files: Files) -> Inputs:
+    posts = {name: merged_posts(name, spec, files.posts[name]) for name, spec in experiment.corpora.items()}
+    pairs = [source.step for source in files.pairs.values()]
+    chains = [source.step for sources in files.recorded.values() for source in sources.values()]
+    days = [step for corpus in posts.values() for step in corpus.steps]
+    return Inputs([*pairs, *files.references.values(), *chains, *days], posts)

@@ -1,0 +1,103 @@
+"""Branches run side by side, fail apart, and show in Prefect as they are."""
+
+import uuid
+from importlib.resources import files
+
+from prefect import get_client
+from prefect.client.schemas.filters import FlowRunFilter, LogFilter, TaskRunFilter
+
+from knockon.flows.prefect_server import prefect_server
+from tests.fakes.llm_server import FakeServer
+from tests.project import PAIRS
+from tests.services import wait_until
+
+TWEETS = str(files("knockon.examples") / "data" / "tweets.jsonl")
+
+
+def with_classifier(project, **keys):
+    project.settings |= {
+        "name": f"study-{uuid.uuid4().hex[:8]}",
+        "corpora": {"storm": {"path": TWEETS, "place_model": "", "triggers": "patterns"}},
+        "classifiers": {"prior": {"model": "word_prior", "train": "storm", **keys}},
+        "graphs": [{"models": ["a"]}],
+    }
+
+
+def test_prefect_shows_a_dead_model_as_failed_and_the_corpus_as_completed(project):
+    with_classifier(project, score="storm")
+    with FakeServer() as gone:
+        project.serve("a", gone)
+    project.run(expect=1)
+    assert project.value("SELECT count(*) FROM causal_links") > 0
+
+    name, asking = project.settings["name"], f"chains: a, pairs 1-{len(PAIRS)}"
+    with prefect_server(), get_client(sync_client=True) as client:
+        flows = client.read_flow_runs(flow_run_filter=FlowRunFilter(name={"like_": name}))
+        assert {run.name: run.state_name for run in flows} == {
+            name: "Failed",
+            f"ingest: {name}": "Completed",
+            f"read posts: {name}": "Completed",
+            f"train and score: {name}": "Completed",
+            f"build graphs: {name}": "Failed",
+            f"publish: {name}": "Completed",
+        }
+
+        def finished_tasks():
+            runs = client.read_task_runs(task_run_filter=TaskRunFilter(flow_run_id={"any_": [run.id for run in flows]}))
+            by_name = {run.name: run for run in runs}
+            return "commit run-000001" in by_name and all(run.state.is_final() for run in runs) and by_name
+
+        tasks = wait_until(finished_tasks)
+        assert (tasks[asking].state_name, tasks["train prior, seed 0"].state_name) == ("Failed", "Completed")
+        assert [edge.id for edge in tasks[asking].task_inputs["wait_for"]] == [tasks["read pairs.mine"].id]
+        logs = LogFilter(task_run_id={"any_": [tasks[asking].id]})
+        wait_until(lambda: any("does not answer" in log.message for log in client.read_logs(logs)))
+        [run] = (run for run in flows if run.name == name)
+        assert run.parameters == {
+            "experiment_file": str(project.file),
+            "home": str(project.home),
+            "retry_failed": False,
+        }
+        assert any(name in artifact.description for artifact in client.read_artifacts())
+
+
+def test_the_server_is_asked_while_the_classifier_trains(project, llm):
+    """The server holds its first request until there is a trained model, which it could not with a barrier between."""
+    with_classifier(project)
+    project.serve("a", llm, max_concurrency=1)
+    was_trained = []
+
+    def hold(_):
+        was_trained.append(any(project.home.glob("lake/training/[!.]*")))
+        wait_until(lambda: any(project.home.glob("lake/training/[!.]*")))
+
+    llm.fault = hold
+    project.run()
+    assert was_trained == [False, *[True] * (len(PAIRS) - 1)]
+
+
+def test_a_failed_branch_cancels_no_other(project, llm):
+    with_classifier(project)
+    project.write_csv("tweets.csv", [("901234567890123457", "no labels here")], ("id", "text"))
+    project.settings["corpora"]["storm"]["path"] = "tweets.csv"
+    project.serve("a", llm)
+    llm.latency = 0.5
+    assert "has no labelled tweets" in project.run(expect=2).err
+
+    del project.settings["classifiers"]
+    assert [work for work in project.plan() if work["stage"] in ("graphs", "graph_tables")] == []
+
+
+def test_files_of_one_stem_do_not_replace_each_others_results(project):
+    project.run()
+    first, project.file = project.file, project.folder / "other" / "study.toml"
+    project.file.parent.mkdir()
+    project.settings["pairs"]["mine"]["path"] = "../pairs.csv"
+    assert str(first) in project.run(expect=2).err
+    assert project.value("SELECT count(*) FROM runs") == 1
+
+    project.settings["name"] = "study"
+    project.run()
+    del project.settings["name"]
+    project.file = project.file.parent.rename(project.folder / "moved") / "study.toml"
+    project.run()
