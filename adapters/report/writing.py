@@ -1,18 +1,19 @@
 """Writes an experiment's report from the workspace's database."""
 
-import re
+import os
 from pathlib import Path
+from urllib.parse import quote
 
 import duckdb
 
 from ...data_contracts.errors import InputError, KnockonError
 from ..export.tables import experiments
 from ..export.targets import new_file
-from ..lake.fingerprint import fingerprint
 from ..lake.records import RunRecord
 from ..lake.workspace import Workspace
 from ..warehouse.query import Answer, ask, reading
 from .packing import script_hash
+from .paths import data_docs_path, report_path
 from .results import Results, gather_results, kept_results
 from .source import Row, Source
 from .templates import page_file, render
@@ -34,14 +35,6 @@ _SCRIPTS = (
 )
 
 
-def report_path(workspace: Workspace, experiment: str) -> Path:
-    """Names that a file system would refuse or confuse get a hash to tell them apart."""
-    stem = re.sub("[^a-z0-9_-]+", "-", experiment.lower())[:60].strip("-")
-    if stem != experiment:
-        stem = f"{stem}-{fingerprint(experiment)[:8]}".lstrip("-")
-    return workspace.reports / f"{stem}.html"
-
-
 def write_report(workspace: Workspace, experiment: str | None = None, target: Path | None = None) -> Path:
     """Builds it anew. The default is the experiment that ran last."""
     with reading(workspace) as connection:
@@ -51,7 +44,9 @@ def write_report(workspace: Workspace, experiment: str | None = None, target: Pa
             if not known:
                 raise InputError(f"{workspace.root} has no runs yet. Run `knockon run`, or give another --home.")
             source = Source(connection, experiment or latest[0][0])
-            return _write(source, gather_results(source), target or report_path(workspace, source.experiment))
+            return _write(
+                workspace, source, gather_results(source), target or report_path(workspace, source.experiment)
+            )
         except (duckdb.CatalogException, duckdb.BinderException) as error:
             raise KnockonError(
                 f"{workspace.database} was made by another version of Knockon: {str(error).splitlines()[0]}\n"
@@ -66,17 +61,19 @@ def write_report_of_run(workspace: Workspace, record: RunRecord) -> Path:
         source = Source(connection, record.experiment)
         if record.run_id not in [run["run_id"] for run in source.rows("runs")]:
             raise KnockonError(f"{record.run_id} did not reach the database.")
-        return _write(source, kept_results(source, target.with_name(f".{target.stem}.json")), target)
+        return _write(workspace, source, kept_results(source, target.with_name(f".{target.stem}.json")), target)
 
 
-def _write(source: Source, results: Results, target: Path) -> Path:
+def _write(workspace: Workspace, source: Source, results: Results, target: Path) -> Path:
     runs = source.rows("runs")
     script = "\n".join(map(page_file, _SCRIPTS))
+    data_docs = data_docs_path(workspace, source.experiment)
     html = render(
         "report.html",
         experiment=source.experiment,
         run=runs[0] | {"seconds": _seconds(runs[0])},
         checks=next(iter(source.rows("checks")), None),
+        data_docs=data_docs.exists() and quote(os.path.relpath(data_docs, target.parent)),
         published=source.rows("published"),
         tables=source.tables("report/run") | {"Recent runs": _history(runs)},
         results=results,

@@ -1,6 +1,6 @@
 -- In a corpus that a classifier scored, a tweet with n events has all n(n - 1) ordered pairs.
 WITH scored AS (
-    SELECT DISTINCT classifier_id, corpus FROM causal_links
+    SELECT DISTINCT classifier_id, corpus FROM main.causal_links
 ),
 
 expected AS (

@@ -21,10 +21,13 @@ class Check:
     # It lets the run publish, so `success` is true, but what it found is worth a look.
     warning: bool = False
 
+    def __str__(self) -> str:
+        return f"{self.table_name}, {self.check_name}: {self.observed}"
+
 
 def require_success(checks: Sequence[Check]) -> None:
     if failed := [check for check in checks if not check.success]:
-        lines = "".join(f"\n  {check.table_name}, {check.check_name}: {check.observed}" for check in failed)
+        lines = "".join(f"\n  {check}" for check in failed)
         raise KnockonError(
             f"Nothing was published, because {len(failed)} of {len(checks)} checks failed:{lines}\n"
             "Earlier results are as they were. `knockon status` shows the checks and any rejected rows."

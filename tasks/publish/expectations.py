@@ -1,18 +1,19 @@
-"""Great Expectations suites, derived from the contracts."""
+"""Has Great Expectations validate rows, and words its results as checks."""
 
 # The library does not declare the exports that its documentation names.
 # pyright: reportPrivateImportUsage=false
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
-import duckdb
 import great_expectations as gx
-import great_expectations.expectations as gxe
+import pandas as pd
 from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.expectations import Expectation
 
-from ...data_contracts.table import Column, Table
 from .check import Check
 
 # Its modules set their own log levels, and Prefect's handler would print their chatter.
@@ -20,57 +21,53 @@ logging.getLogger("great_expectations").addHandler(logging.NullHandler())
 logging.getLogger("great_expectations").propagate = False
 
 
-# Holds the name of a row's first required column that is null. One expectation on it does the work of one for
-# each column, at a twentieth of a second apiece, and bulky text is never loaded.
-_MISSING = "missing_column"
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    # With the severity "warning", it does not stop a run from publishing.
+    expectation: Expectation
+    # How to say a sum or a mean that it observed, as a format.
+    wording: str = "{:,.0f}"
+    # What to say as well if it fails.
+    advice: str = ""
 
 
-def suite_of(table: Table) -> dict[str, gxe.Expectation]:
-    suite: dict[str, gxe.Expectation] = {"required columns are filled": gxe.ExpectColumnValuesToBeNull(column=_MISSING)}
-    return suite | {f"{c.name} {rule}": expectation for c in table.columns for rule, expectation in _expectations(c)}
+@dataclass(frozen=True)
+class Suite:
+    table: str
+    title: str
+    rows: pd.DataFrame
+    rules: list[Rule]
 
 
-def _expectations(column: Column) -> Iterator[tuple[str, gxe.Expectation]]:
-    name, low, high = column.name, column.minimum, column.maximum
-    if low is not None or high is not None:
-        bounds = [f"{word} {bound:g}" for word, bound in (("at least", low), ("at most", high)) if bound is not None]
-        yield (
-            f"is {' and '.join(bounds)}",
-            gxe.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high),
-        )
-    if column.one_of:
-        yield (
-            f"is one of {', '.join(column.one_of)}",
-            gxe.ExpectColumnValuesToBeInSet(column=name, value_set=list(column.one_of)),
-        )
-
-
-def check_expectations(connection: duckdb.DuckDBPyConnection, tables: list[Table]) -> Iterator[Check]:
+def validate(*suites: Iterable[Suite]) -> tuple[list[Check], dict[str, Any]]:
+    """The checks, and the library's own results by their suites' titles."""
     context = gx.get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
     asset = context.data_sources.add_pandas("results").add_dataframe_asset("rows")
     definition = asset.add_batch_definition_whole_dataframe("whole")
-    for table in tables:
-        rows = connection.execute(_checked_columns(table)).df()
-        expectations = suite_of(table)
-        for name, expectation in expectations.items():
-            expectation.meta = {"name": name}
-        suite = gx.ExpectationSuite(table.name, list(expectations.values()))
-        for outcome in definition.get_batch({"dataframe": rows}).validate(suite, result_format="BASIC").results:
-            name = outcome.expectation_config.meta["name"]  # pyright: ignore[reportOptionalMemberAccess, reportOptionalSubscript]
-            yield Check(table.name, name, bool(outcome.success), _observed(outcome, len(rows)))
+    checks, validations = [], {}
+    for suite in chain(*suites):
+        for number, rule in enumerate(suite.rules):
+            rule.expectation.meta = {"rule": number}
+        expectations = gx.ExpectationSuite(suite.table, [rule.expectation for rule in suite.rules])
+        batch = definition.get_batch({"dataframe": suite.rows})
+        validations[suite.title] = batch.validate(expectations, result_format="BASIC")
+        checks += [_check(suite, outcome) for outcome in validations[suite.title].results]
+    return checks, validations
 
 
-def _checked_columns(table: Table) -> str:
-    nulls = " ".join(f"""WHEN "{c.name}" IS NULL THEN '{c.name}'""" for c in table.columns if not c.nullable)
-    ruled = [f'"{c.name}"' for c in table.columns if c.one_of or c.minimum is not None or c.maximum is not None]
-    return f"SELECT {', '.join([f'CASE {nulls} END AS {_MISSING}', *ruled])} FROM {table.name}"
-
-
-def _observed(outcome: Any, rows: int) -> str:
-    if "unexpected_count" not in outcome.result:
-        return f"the check could not be made: {outcome.exception_info}"
-    observed = f"{outcome.result['unexpected_count']:,} of {rows:,} rows break it"
-    if examples := outcome.result.get("partial_unexpected_list"):
-        observed += f", such as {examples[0]!r}"
-    return observed
+def _check(suite: Suite, outcome: Any) -> Check:
+    rule, result = suite.rules[outcome.expectation_config.meta["rule"]], outcome.result
+    if "observed_value" in result:
+        observed = rule.wording.format(result["observed_value"])
+    elif "unexpected_count" in result:
+        observed = f"{result['unexpected_count']:,} of {len(suite.rows):,} rows break it"
+        if examples := result.get("partial_unexpected_list"):
+            observed += f", such as {examples[0]!r}" if isinstance(examples[0], str) else f", such as {examples[0]}"
+    else:
+        return Check(suite.table, rule.name, False, f"the check could not be made: {outcome.exception_info}")
+    if outcome.success:
+        return Check(suite.table, rule.name, True, observed)
+    warns = rule.expectation.severity == "warning"
+    return Check(suite.table, rule.name, warns, f"{observed}. {rule.advice}" if rule.advice else observed, warns)

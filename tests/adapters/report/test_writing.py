@@ -9,14 +9,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from knockon.adapters.lake.atomic import write_text
 from knockon.adapters.report import explorer, results
 from knockon.adapters.report.coasts import map_around
-from knockon.adapters.report.writing import report_path, write_report
+from knockon.adapters.report.paths import data_docs_path, report_path
+from knockon.adapters.report.writing import write_report
 from knockon.cli.main import main
 from knockon.data_contracts.errors import KnockonError
 from knockon.flows.ledger import Run
 from tests.adapters.report.sample import MARKUP, runs
-from tests.fakes.results import workspace_with
+from tests.fakes.results import rows, workspace_with
 from tests.project import PAIRS
 
 
@@ -49,6 +51,22 @@ def test_a_first_run_that_failed_has_its_error_and_nothing_else(tmp_path):
     text = file.read_text("utf-8")
     assert sections(file) == ["run"]
     assert "&lt;img src=x" in text and "<img" not in text and 'id="block-' not in text
+
+
+def test_a_run_that_got_as_far_as_tweets_shows_its_warnings_and_leads_to_its_data_docs(tmp_path):
+    warned = rows("success warning observed", (True, True, MARKUP), (True, False, "fine"))
+    tables = {
+        "runs": runs("incomplete", error="no labels"),
+        "tweets": rows("tweet_id", ["1"]),
+        "quality_checks": warned,
+    }
+    workspace = workspace_with(tmp_path / "a home", tables)
+    write_text(data_docs_path(workspace, "study"), "")
+    file = write_report(workspace, target=tmp_path / "report.html")
+    text = file.read_text("utf-8")
+    assert sections(file) == ["run"] and "<b>1</b>tweet" in text and "no labels" in text
+    assert "The checks gave 1 warning." in text and "&lt;img src=x" in text
+    assert 'href="a%20home/reports/checks/study.html"' in text
 
 
 def test_the_command(workspace, tmp_path, capsys):

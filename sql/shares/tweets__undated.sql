@@ -1,0 +1,3 @@
+-- One row per tweet: whether it has no time.
+SELECT corpus, posted_at IS NULL AS counted
+FROM tweets
