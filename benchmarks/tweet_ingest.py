@@ -1,7 +1,8 @@
 """Ingest against a bare DuckDB query that merges and samples the same generated JSON Lines file.
 
-    python -m benchmarks.tweet_ingest [--tweets 8350000] [--sample chronological] [--folder DIR]
+    python -m benchmarks.tweet_ingest [--tweets 8350000] [--folder DIR]
 
+Ingest is timed with each kind of sample, and the bare query takes the chronological one.
 At full size the file takes 5 GB of disk, and ingest's staged copy up to 1 GB more.
 """
 
@@ -16,7 +17,9 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.lake import Lake
+from knockon.adapters.lake.user_files import user_files
 from knockon.data_contracts.experiment.tweets import CorpusSpec
 from knockon.tasks.inputs.posts import merged_posts, post_files
 from knockon.tasks.step import run_here
@@ -72,26 +75,26 @@ COPY (
             columns = {id_str: 'VARCHAR', text: 'VARCHAR', created_at: 'VARCHAR'}
         )
     )
-    SAMPLED
+    QUALIFY (row_number() OVER (ORDER BY posted_at, tweet_id) - 1) % $every = 0
 ) TO $target
 """
-SAMPLES = {
-    "hash": "WHERE ('0x' || left(md5(tweet_id), 15))::BIGINT % $every = 0",
-    "chronological": "QUALIFY (row_number() OVER (ORDER BY posted_at, tweet_id) - 1) % $every = 0",
-}
 
 
 def generate(file, tweets):
     duckdb.execute("SET enable_progress_bar = false").execute(GENERATE, {"tweets": tweets, "file": str(file)})
 
 
-def bare(file, sample, folder):
+def bare(file, folder):
     parameters = {"file": str(file), "every": SAMPLE_EVERY, "target": str(folder / "tweets.parquet")}
-    duckdb.execute("SET enable_progress_bar = false").execute(BARE.replace("SAMPLED", SAMPLES[sample]), parameters)
+    duckdb.execute("SET enable_progress_bar = false").execute(BARE, parameters)
 
 
 def ingest(files, spec):
     run_here(lambda: merged_posts("tweets", spec, files).steps)
+
+
+def ids_in(folders):
+    return {tweet_id for folder in folders for tweet_id in read(folder, "tweets", "tweet_id").to_series()}
 
 
 def measured(work, *arguments):
@@ -110,7 +113,6 @@ def in_new_process(work, *arguments):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--tweets", type=int, default=8_350_000, help="distinct tweets to generate")
-    parser.add_argument("--sample", choices=SAMPLES, default="hash")
     parser.add_argument("--folder", help="where the scratch files go")
     options = parser.parse_args()
     with TemporaryDirectory(dir=options.folder) as scratch:
@@ -119,25 +121,24 @@ def main():
         print(f"{options.tweets:,} tweets, {file.stat().st_size / 1e9:.2f} GB")
         # A file's fingerprint is remembered only once it has stood still for a moment.
         time.sleep(4)
-        spec = CorpusSpec(path=file, sample_every=SAMPLE_EVERY, sample=options.sample)
-        started = time.process_time()
-        files = post_files(Lake(Path(scratch) / "lake"), "tweets", spec)
-        print(f"the file's fingerprint, taken once: {time.process_time() - started:.1f} CPU s")
-        figures, kept = [], []
-        for work, arguments, results in (
-            (bare, (file, options.sample, Path(scratch)), "tweets.parquet"),
-            (ingest, (files, spec), "lake/post_days/*/tweets.parquet"),
-        ):
-            figures.append(in_new_process(work, *arguments))
-            kept.append(set(duckdb.read_parquet(f"{scratch}/{results}").select("tweet_id").fetchall()))
-            wall, cpu, peak = figures[-1]
-            print(f"{work.__name__:<7}{len(kept[-1]):>9,} kept {wall:6.1f} s {cpu:6.1f} CPU s {peak:5.2f} GB")
-    (bare_wall, bare_cpu, _), (wall, cpu, peak) = figures
-    print(f"ratio {wall / bare_wall:.2f} (CPU {cpu / bare_cpu:.2f})")
+        lake = Lake(Path(scratch) / "lake")
+        print(f"its fingerprint, taken once: {measured(user_files(lake).seen, file)[0]:.1f} s")
+        figures = {"bare": in_new_process(bare, file, Path(scratch))}
+        kept = {"bare": ids_in([Path(scratch)])}
+        for sample in ("chronological", "hash"):
+            spec = CorpusSpec(path=file, sample_every=SAMPLE_EVERY, sample=sample)
+            files = post_files(lake, "tweets", spec)
+            figures[sample] = in_new_process(ingest, files, spec)
+            kept[sample] = ids_in(day.folder for day in merged_posts("tweets", spec, files).days.values())
+    bare_wall, bare_cpu, _ = figures["bare"]
+    for name, (wall, cpu, peak) in figures.items():
+        ratios = f"ratio {wall / bare_wall:.2f} (CPU {cpu / bare_cpu:.2f})"
+        print(f"{name:<14}{len(kept[name]):>9,} kept {wall:6.1f} s {cpu:6.1f} CPU s {peak:5.2f} GB  {ratios}")
     print(f"target: a ratio of at most {MAX_RATIO}, in under {MAX_GIGABYTES} GB")
-    if kept[0] != kept[1]:
-        sys.exit("The two samples differ.")
-    if wall > MAX_RATIO * bare_wall or peak >= MAX_GIGABYTES:
+    if kept["bare"] != kept["chronological"]:
+        sys.exit("The two chronological samples differ.")
+    del figures["bare"]
+    if any(wall > MAX_RATIO * bare_wall or peak >= MAX_GIGABYTES for wall, _, peak in figures.values()):
         sys.exit("The target is missed.")
 
 

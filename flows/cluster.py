@@ -22,7 +22,7 @@ GPU = "GPU"
 SCHEDULER_VARIABLE = "KNOCKON_SCHEDULER"
 _MOST_DEFAULT_WORKERS = 8
 # Threads wait on servers; the work that needs a core is sized to one job a worker.
-_THREADS = 4
+THREADS = 4
 _MOST_FAILED_STARTS = 5
 _CONFIG = {
     # Dask's watch on itself takes a tenth of a core for each process.
@@ -89,10 +89,10 @@ async def _keep_cluster(gpus: list[int], dashboard: bool, started: Future[str], 
 
 async def _start_worker(address: str, number: int, gpus: int, nannies: dict[int, Nanny]) -> None:
     """A nanny replaces a worker that dies, but closes if the first one does not come up, or if any fails to."""
-    options: dict[str, Any] = {"nthreads": _THREADS + gpus, "resources": {GPU: gpus} if gpus else None}
+    options: dict[str, Any] = {"nthreads": THREADS + gpus, "resources": {GPU: gpus} if gpus else None}
+    options["memory_limit"] = 0  # or Dask would pause or kill a worker for holding a model's weights
     for left in reversed(range(_MOST_FAILED_STARTS)):
-        # Dask would pause or kill a worker for holding a model's weights.
-        nannies[number] = Nanny(address, name=number, host="127.0.0.1", memory_limit=0, dashboard=False, **options)
+        nannies[number] = Nanny(address, name=number, host="127.0.0.1", dashboard=False, **options)
         try:
             await nannies[number].start()
             return

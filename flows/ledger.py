@@ -101,7 +101,7 @@ class Run:
     def draw_plan(self, experiment: Experiment, retry_failed: bool) -> None:
         CallStore(self.workspace.calls).compact()
         forget_unbacked_drafts(self.workspace)
-        identities = Identities(self.workspace)
+        identities = Identities(self.workspace, asks_servers=True)
         self.plan = Plan(experiment, self.workspace, identities, last_published(self.earlier, experiment.name))
         identities.save()
         user_files(self.workspace.lake).save()

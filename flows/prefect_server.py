@@ -1,6 +1,6 @@
-"""A Prefect server for the length of one run, unless `PREFECT_API_URL` names the user's own.
+"""A Prefect server for the length of one command, unless `PREFECT_API_URL` names the user's own.
 
-It lives in a thread, so that not even `kill -9` leaves it behind, and its database is thrown away: the
+It lives in a thread, so that not even `kill -9` leaves it behind. A plain run throws its database away: the
 workspace is the record.
 """
 
@@ -13,7 +13,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 
@@ -30,42 +30,47 @@ def users_server() -> str | None:
 
 
 @contextmanager
-def prefect_server() -> Iterator[None]:
-    """Prefect's settings point at the server inside this context, and tasks carry them to the workers."""
+def prefect_server(home: Path | None = None) -> Iterator[None]:
+    """Prefect's settings point at the server inside this context, and tasks carry them to the workers.
+
+    Given a `home` to keep its database in, it is a whole server, with its scheduler and its UI.
+    """
     if url := users_server():
-        with pointing_at(url):
+        with _using({"PREFECT_API_URL": url}):
+            _require_answer(url)
             yield
         return
     with (
-        tempfile.TemporaryDirectory(prefix="knockon-") as home,
+        nullcontext(home) if home else tempfile.TemporaryDirectory(prefix="knockon-") as folder,
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
-        database = Path(home) / "prefect.db"
+        database = Path(folder) / "prefect.db"
         # Migrating an empty database takes ten seconds, so the outcome is kept for the next run.
         migrated = user_cache_path("knockon") / f"prefect-{version('prefect')}.db"
-        if is_migrated := migrated.exists():
-            shutil.copyfile(migrated, database)
+        is_new = not database.exists()
+        if is_migrated := is_new and migrated.exists():
+            with replacing(database) as partial:
+                shutil.copyfile(migrated, partial)
+        origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
         settings = {
-            "PREFECT_HOME": home,
-            "PREFECT_API_URL": f"http://127.0.0.1:{listener.getsockname()[1]}/api",
+            "PREFECT_HOME": folder,
+            "PREFECT_API_URL": f"{origin}/api",
+            "PREFECT_UI_URL": origin,
             "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database}",
             "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": not is_migrated,
             "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": False,
             "PREFECT_SERVER_MEMOIZE_BLOCK_AUTO_REGISTRATION": False,
-            "PREFECT_SERVER_UI_ENABLED": False,
+            # By default, any page that is open in the user's browser could start runs.
+            "PREFECT_SERVER_API_CORS_ALLOWED_ORIGINS": origin,
+            "PREFECT_SERVER_UI_API_URL": "/api",
+            "PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT": False,
+            # Prefect would copy its pages into its own package, where a service may not write.
+            "PREFECT_SERVER_UI_STATIC_DIRECTORY": str(Path(folder) / "ui"),
         }
-        with _using(settings), _serving(listener):
-            if not is_migrated:
+        with _using(settings), _serving(listener, is_whole=home is not None):
+            if is_new and not is_migrated:
                 _keep_copy(database, migrated)
             yield
-
-
-@contextmanager
-def pointing_at(url: str, check: bool = True) -> Iterator[None]:
-    with _using({"PREFECT_API_URL": url}):
-        if check:
-            _require_answer(url)
-        yield
 
 
 @contextmanager
@@ -88,13 +93,12 @@ def _require_answer(url: str) -> None:
 
 
 @contextmanager
-def _serving(listener: socket.socket) -> Iterator[None]:
+def _serving(listener: socket.socket, is_whole: bool) -> Iterator[None]:
     import uvicorn
     from prefect.server.api.server import create_app
 
-    server = uvicorn.Server(
-        uvicorn.Config(create_app(ephemeral=True, final=True), log_config=None, log_level="critical")
-    )
+    app = create_app(ephemeral=not is_whole, final=True)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, log_level="critical"))
     thread = threading.Thread(target=contextvars.copy_context().run, args=(server.run, [listener]), daemon=True)
     thread.start()
     try:

@@ -45,7 +45,7 @@ async def build_one(pair: Pair, models: Mapping[str, ModelSpec], spec: GraphsSpe
     gpus = sum(model.gpus for model in models.values() if model.kind == "vllm")
     run = RunContext(SINGLE_GRAPH, BudgetSpec(), gpus and min(gpus, count_gpus()))
     with workspace.locked(), within(run):
-        identities = Identities(workspace)
+        identities = Identities(workspace, asks_servers=True)
         access = {name: Access(model, identities.of(model)) for name, model in models.items()}
         identities.save()
         async with consulting(access, CallStore(workspace.calls)) as panel:

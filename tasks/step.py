@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property, partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -51,9 +50,6 @@ class Step:
     # Where it fans out over pairs: a row for each, under its fingerprint `key`. The results are then rows of the
     # first memo, and `work` is given some of the missing items in place of a folder.
     items: pl.DataFrame | None = None
-    needs: tuple["Step", ...] = ()
-    gpus: int = 0
-    share: Any = None
 
     @cached_property
     def key(self) -> str:
@@ -66,7 +62,7 @@ class Step:
 
     @cached_property
     def _upstream(self) -> list["Step | Unkeyed"]:
-        found: list[Step | Unkeyed] = [*self.needs]
+        found: list[Step | Unkeyed] = []
         _substitute(self.arguments, found.append)
         return found
 
@@ -172,12 +168,3 @@ def make(folder: Path, work: Callable[[Path], None]) -> None:
     if not is_whole(folder):
         with writing(folder) as unfinished:
             work(unfinished)
-
-
-def deferred(function: str, *arguments: Any) -> Callable[..., None]:
-    return partial(_call, function, *arguments)
-
-
-def _call(function: str, *arguments: Any) -> None:
-    module, name = function.rsplit(".", 1)
-    getattr(import_module(module, "knockon"), name)(*arguments)

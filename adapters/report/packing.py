@@ -33,8 +33,3 @@ def packaged_file(package: str, path: str) -> Path:
 
 def plotly_script() -> str:
     return packaged_file("plotly", "plotly/package_data/plotly.min.js").read_text("utf-8")
-
-
-def dagre_script() -> str:
-    """Netron's edition of the Dagre layout. It is a module, whose export an inline script may not have."""
-    return packaged_file("netron", "netron/dagre.js").read_text("utf-8").replace("\nexport const ", "\nconst ")

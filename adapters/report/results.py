@@ -13,7 +13,7 @@ from .boards import ablation_board, classifier_board, graph_board
 from .cascades import cascade_blocks
 from .changes import changes
 from .explorer import explorer_blocks
-from .packing import dagre_script, pack, pack_text, plotly_script, script_hash
+from .packing import pack, pack_text, plotly_script, script_hash
 from .source import Source
 from .templates import render
 
@@ -51,11 +51,7 @@ def gather_results(source: Source) -> Results:
         lists["leaderboard"] = graph_board(source)
     blocks |= {name: pack(rows) for name, rows in lists.items() if rows}
 
-    libraries = {}
-    if blocks.keys() & {"pairs", "corpora"}:
-        libraries["dagre"] = dagre_script()
-    if blocks.keys() & {"curves", "corpora"}:
-        libraries["plotly"] = plotly_script()
+    libraries = {"plotly": plotly_script()} if blocks.keys() & {"curves", "corpora"} else {}
     blocks |= {name: pack_text(script) for name, script in libraries.items()}
 
     published = source.rows("published")[::-1]
@@ -90,4 +86,4 @@ def kept_results(source: Source, file: Path) -> Results:
 def _edition() -> list[str]:
     folders = (Path(__file__).parent, Path(str(files("knockon.sql"))))
     sources = sorted(path for f in folders for path in f.rglob("*") if path.suffix in (".py", ".html", ".sql"))
-    return [*map(file_fingerprint, sources), *map(version, ("plotly", "netron", "basemap-data"))]
+    return [*map(file_fingerprint, sources), *map(version, ("plotly", "basemap-data"))]

@@ -53,10 +53,11 @@ def _statements() -> Iterator[str]:
             yield f"CREATE VIEW {schema}.{view.name} AS {queries[view.name]}"
             yield from _comments("VIEW", schema, view)
 
+    # DuckDB 1.4.1 cannot read a stored macro that has a WITH clause, so each step is a view or macro in `store`.
     queries = sql_files("comparisons")
     for view in COMPARISONS:
         macro = view.name.replace("changed_", "compare_")
-        yield f"CREATE MACRO main.{macro}(a, b) AS TABLE {queries[macro]}"
+        yield queries[macro]
         yield f"CREATE VIEW main.{view.name} AS FROM {macro}('previous', 'latest')"
         yield from _comments("VIEW", "main", view)
 

@@ -7,18 +7,27 @@ from pathlib import Path
 
 from ...data_contracts.errors import InputError
 from ...examples import EXAMPLE
+from ...flows.environment import set_library_defaults
 from ..terminal import Format, print_rows, print_table, say
 from . import Home
 
 _MOST_ALIKE = 3
 
 
-def run(experiment: Path | None = None, /, *, workspace: Home) -> int:
+def run(experiment: Path | None = None, /, *, retry_failed: bool = False, ui: bool = False, workspace: Home) -> int:
     """Bring every result of an experiment up to date.
 
     Args:
         experiment: A TOML file. The default is the bundled example.
+        retry_failed: Ask again for the pairs whose stored replies gave no graph.
+        ui: Keep Prefect's UI and Dask's dashboard open on this machine, until Ctrl-C.
     """
+    if ui:
+        set_library_defaults()
+        from ...flows.ui import serve_ui  # Prefect reads those settings on import
+
+        return 0 if serve_ui(experiment or EXAMPLE, workspace, say, retry_failed) else 1
+
     from ...adapters.warehouse.summary import closing_line, summarise
     from ...flows.run import run_experiment
     from ..progress import ProgressDisplay
@@ -26,7 +35,7 @@ def run(experiment: Path | None = None, /, *, workspace: Home) -> int:
     reports: list[Path] = []
     try:
         with ProgressDisplay() as display:
-            record = run_experiment(experiment or EXAMPLE, workspace, display, reports.append)
+            record = run_experiment(experiment or EXAMPLE, workspace, display, reports.append, retry_failed)
         for title, answer in summarise(workspace, record.experiment).items():
             print_table(answer.columns, answer.rows, title)
         say(f"\n{closing_line(record)}", "bold")
@@ -85,8 +94,6 @@ def schedule(
         every: A fixed interval, in seconds.
         timezone: For --cron, such as Europe/London.
     """
-    from ...flows.environment import set_library_defaults
-
     if (cron is None) == (every is None):
         raise InputError("Give either --cron or --every.")
     # With nobody watching, Prefect's log is the record of each run.

@@ -1,48 +1,89 @@
-"""A real Prefect server fires scheduled runs, which read the experiment anew each time."""
+"""A real Prefect server fires scheduled runs, whatever became of the last one."""
 
-import json
+import os
 import signal
-import urllib.request
 
 import psutil
 import pytest
 
-from knockon.adapters.lake.records import read_records
 from knockon.adapters.lake.workspace import Workspace
+from tests.fakes.llm_server import STALL
 from tests.fakes.processes import survivors
+from tests.fakes.serving import Relay, Serving, post
 from tests.project import PAIRS
 from tests.services import wait_until
 
-
-def listed(url, kind):
-    request = urllib.request.Request(f"{url}/{kind}/filter", b"{}", {"Content-Type": "application/json"})
-    return json.load(urllib.request.urlopen(request))
+GOING = {"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}}
 
 
-def test_a_scheduled_run_picks_up_a_changed_model(project, llm, prefect_url):
-    project.serve("a<b>", llm)
-    project.settings["graphs"] = [{"models": ["a<b>"]}]
-    project.run()
+@pytest.fixture
+def nightly(project, llm):
+    project.serve("a", llm)
+    project.settings["graphs"] = [{"models": ["a"]}]
+    return project
+
+
+def leave_a_slot_taken(schedule):
+    """What a killed schedule of version 0.1.0 left on its server."""
+    [ours] = schedule.listed("deployments")
+    flow = post(schedule.api, "flows/", name="knockon-scheduled")
+    limit = {"concurrency_limit": 1, "concurrency_options": {"collision_strategy": "CANCEL_NEW"}}
+    old = post(schedule.api, "deployments/", name=ours["name"], flow_id=flow["id"], **limit)
+    run = post(schedule.api, f"deployments/{old['id']}/create_flow_run")
+    for state in ("PENDING", "RUNNING"):
+        post(schedule.api, f"flow_runs/{run['id']}/set_state", state={"type": state})
+
+
+def test_runs_go_on_after_kill_9_and_after_sigterm_to_every_process(nightly, llm):
+    def schedule():
+        llm.reset()
+        return Serving(nightly, "schedule", nightly.save(), "--every", 3, env={"PREFECT_API_URL": None})
+
+    llm.fault = lambda _: STALL
+    with schedule() as first:
+        wait_until(lambda: llm.requests and "Skipped" in {run["state_name"] for run in first.runs()})
+        assert "already serves study" in nightly.knockon("schedule", nightly.file, "--every", 3).err
+        leave_a_slot_taken(first)
+        wait_until(lambda: first.listed("task_runs", task_runs=GOING))
+        killed = [run["id"] for run in first.listed("flow_runs", flow_runs=GOING)]
+        children = [child.pid for child in psutil.Process(first.process.pid).children(recursive=True)]
+        first.process.kill()
+        assert children
+        assert survivors(children, seconds=60) == []
+        assert not Workspace.at(nightly.home).is_locked()
+
+    with schedule() as second:
+        of_killed = {"id": {"any_": killed}}
+        assert {run["state_type"] for run in second.listed("flow_runs", flow_runs=of_killed)} == {"CRASHED"}
+        assert "RUNNING" not in {task["state_type"] for task in second.listed("task_runs", flow_runs=of_killed)}
+        assert len(second.listed("deployments")) == 1
+        wait_until(lambda: llm.requests)
+        os.killpg(second.process.pid, signal.SIGTERM)
+        assert second.process.wait() == 0
+
+    llm.fault = None
+    with schedule() as third:
+        runs = wait_until(lambda: [run for run in third.runs() if run["state_type"] == "COMPLETED"])
+        assert "study" in runs[0]["name"]
+        assert "FAILED" not in {run["state_type"] for run in third.runs()}
+        assert len([run for run in third.runs() if run["state_type"] == "RUNNING"]) <= 1
+    assert nightly.value("SELECT count(*) FROM graph_metrics") == len(PAIRS)
+
+
+def test_a_scheduled_run_picks_up_a_changed_model_and_a_lost_server_ends_the_schedule(nightly, llm, prefect_url):
+    nightly.run()
     llm.reset()
-
-    env = {"PREFECT_RUNNER_POLL_FREQUENCY": "1", "PREFECT_HOME": str(project.folder / "prefect")}
-    process = project.start("schedule", project.file, "--every", 15, env=env)
-    try:
-        [deployment] = wait_until(lambda: process.poll() or listed(prefect_url, "deployments"))
-        project.serve("a<b>", llm, revision="2")
-        project.save()
-        artifacts = wait_until(lambda: [a for a in listed(prefect_url, "artifacts") if "was published" in a["data"]])
-    finally:
-        children = [child.pid for child in psutil.Process(process.pid).children(recursive=True)]
-        process.send_signal(signal.SIGINT)
-        process.communicate()
-
-    assert deployment["global_concurrency_limit"]["limit"] == 1
-    assert len(llm.requests) == len(PAIRS)
-    assert project.sql("SELECT model_revision FROM history.setups ORDER BY run_id") == [("1",), ("2",)]
-    assert "| a&#60;b&#62; | chains |" in artifacts[0]["data"]
-    assert "failed" not in {record.status for record in read_records(Workspace.at(project.home))}
-    assert survivors(children, seconds=60) == []
+    with (
+        Relay(prefect_url) as server,
+        Serving(nightly, "schedule", nightly.file, "--every", 5, env={"PREFECT_API_URL": server.url}) as schedule,
+    ):
+        nightly.serve("a", llm, revision="2")
+        nightly.save()
+        wait_until(lambda: nightly.sql("SELECT model_revision FROM setups") == [("2",)])
+        assert len(llm.requests) == len(PAIRS)
+        server.close()
+        assert schedule.process.wait(timeout=120) == 1
+    assert "no longer answers" in schedule.output
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ const STRAY_SHARE = 0.01;
 const DAY = 86_400_000;
 
 async function drawCascades(section) {
-  const [corpora] = await Promise.all([unpack("corpora"), useLibrary("dagre"), useLibrary("plotly")]);
+  const [corpora] = await Promise.all([unpack("corpora"), useLibrary("plotly")]);
   const select = section.querySelector(".corpus");
   const cascades = new Cascades(section);
   fill(

@@ -3,7 +3,7 @@
 const LINKS_AT_FIRST = 40;
 
 async function drawExplorer(section) {
-  const [index] = await Promise.all([unpack("pairs"), useLibrary("dagre")]);
+  const index = await unpack("pairs");
   await new Explorer(section, index).open(index.pairs[0]);
 }
 

@@ -1,9 +1,12 @@
-// Where each event and link goes, by Dagre's layered layout.
+// Where each event and link goes: in layers along the flow, in an order with few crossings, with chains kept straight.
 
 const LINE_HEIGHT = 15;
 const LINE_WIDTHS = { tb: 116, lr: 160 };
 const MOST_LINES = 4;
 const MARGIN = 22;
+const SPACING = 12;
+const LOOP = 26;
+const SWEEPS = 12;
 // Top to bottom or left to right: the axis along the flow, the one across it, and a node's size on each.
 const AXES = { tb: ["y", "x", "height", "width"], lr: ["x", "y", "width", "height"] };
 const ruler = document.createElement("canvas").getContext("2d");
@@ -26,80 +29,153 @@ function wrapped(text, isBold, direction) {
 }
 
 function layOut({ links, causes, effects, roominess = 1 }, direction) {
+  const [along, across, length, breadth] = AXES[direction];
   const events = new Map(
-    distinct(links.flatMap((link) => [link.cause, link.effect])).map((name, number) => {
+    distinct(links.flatMap((link) => [link.cause, link.effect])).map((name) => {
       const isEnd = causes.includes(name) || effects.includes(name);
-      return [name, { v: `e${number}`, name, isEnd, ...wrapped(name, isEnd, direction) }];
+      return [name, { name, isEnd, before: [], after: [], ...wrapped(name, isEnd, direction) }];
     }),
   );
-  const backward = backwardLinks(links, causes, effects);
-  const edges = new Map();
-  const edgeOf = (link) => {
-    const ends = [events.get(link.cause).v, events.get(link.effect).v];
-    const [v, w] = backward.has(link) ? ends.reverse() : ends;
-    // Short chains would otherwise huddle at the effect, far from where the reader starts.
-    const weight = causes.includes(link.cause) ? 2 : 1;
-    if (!edges.has(v + w)) edges.set(v + w, { v, w, weight, uses: 0 });
-    return edges.get(v + w);
-  };
-  for (const link of links) if (link.cause !== link.effect) edgeOf(link).uses++;
-
   const nodes = [...events.values()];
-  const pins = causes.length || effects.length ? pinned(nodes, [...edges.values()]) : { nodes: [], edges: [] };
-  const spacing = { nodesep: 12, edgesep: 12, ranksep: (direction === "lr" ? 72 : 44) * roominess };
-  dagre.layout([...pins.nodes, ...nodes], [...edges.values(), ...pins.edges], { rankdir: direction, ...spacing }, {});
+  const backward = backwardLinks(links, causes, effects);
+  const edges = links
+    .filter((link) => link.cause !== link.effect)
+    .map((link) => {
+      const ends = [events.get(link.cause), events.get(link.effect)];
+      const [tail, head] = backward.has(link) ? ends.reverse() : ends;
+      return { link, tail, head };
+    });
+  assignLayers(nodes, edges, causes.length + effects.length > 0);
 
-  const paths = links.map((link) => {
-    if (link.cause === link.effect) return { link, points: loopBeside(events.get(link.cause)) };
-    const edge = edgeOf(link);
-    // Two links that run opposite ways share an edge, and so keep to either side of it.
-    const shift = edge.uses > 1 ? (backward.has(link) ? 7 : -7) : 0;
-    const [tail, head] = backward.has(link) ? [link.effect, link.cause] : [link.cause, link.effect];
-    const course = faceToFace(edge.points, events.get(tail), events.get(head), direction);
-    const points = course.map(({ x, y }) => (direction === "lr" ? { x, y: y + shift } : { x: x + shift, y }));
+  // A long link has an unseen node in each layer that it passes, which keeps a lane free for it.
+  for (const edge of edges) {
+    edge.lane = Array.from({ length: edge.head.layer - edge.tail.layer - 1 }, (_, step) => {
+      return { layer: edge.tail.layer + 1 + step, width: 0, height: 0, before: [], after: [] };
+    });
+    [edge.tail, ...edge.lane, edge.head].reduce((from, to) => (from.after.push(to), to.before.push(from), to));
+  }
+  const layers = untangled(nodes);
+  const loops = links.filter((link) => link.cause === link.effect);
+  const looped = new Set(loops.map((link) => events.get(link.cause)));
+  spread(layers, across, (a, b) => (a[breadth] + b[breadth]) / 2 + SPACING * roominess ** 2 + LOOP * looped.has(a));
+
+  // The middle of the gap after each layer, where links change lanes.
+  const gap = (direction === "lr" ? 72 : 44) * roominess;
+  const gaps = [];
+  for (const layer of layers) {
+    const [start, depth] = [(gaps.at(-1) ?? 0) + gap / 2, Math.max(...layer.map((node) => node[length]))];
+    for (const node of layer) node[along] = start + depth / 2;
+    gaps.push(start + depth + gap / 2);
+  }
+
+  const point = (on, beside) => ({ [along]: on, [across]: beside });
+  const paths = edges.map(({ link, tail, head, lane }) => {
+    // Two links that run opposite ways between neighbours keep to either side.
+    const shift = tail.after.indexOf(head) < tail.after.lastIndexOf(head) ? (backward.has(link) ? 7 : -7) : 0;
+    // Links leave and arrive square to the side that faces the gap, each a little towards its other end.
+    const port = (node, side, toward) => {
+      const beside = node[across] + shift + (node[breadth] / 3) * Math.tanh((toward[across] - node[across]) / 250);
+      return [point(node[along] + (side * node[length]) / 2, beside), point(gaps[node.layer - (side < 0)], beside)];
+    };
+    const points = [
+      ...port(tail, 1, lane[0] ?? head),
+      ...lane.flatMap((node) => [point(gaps[node.layer - 1], node[across]), point(gaps[node.layer], node[across])]),
+      ...port(head, -1, lane.at(-1) ?? tail).reverse(),
+    ];
     return { link, points: backward.has(link) ? points.reverse() : points };
   });
+  paths.push(...loops.map((link) => ({ link, points: loopBeside(events.get(link.cause)) })));
   return { nodes, paths, direction, box: boxAround(nodes, paths) };
 }
 
-// Two unseen nodes that pull whatever starts a chain to the top, and whatever ends one to the bottom.
-function pinned(nodes, edges) {
-  const [heads, tails] = [new Set(edges.map((edge) => edge.w)), new Set(edges.map((edge) => edge.v))];
-  return {
-    nodes: ["top", "bottom"].map((v) => ({ v, width: 1, height: 1 })),
-    edges: [
-      ...nodes.filter(({ v }) => !heads.has(v)).map(({ v }) => ({ v: "top", w: v, weight: 50 })),
-      ...nodes.filter(({ v }) => !tails.has(v)).map(({ v }) => ({ v, w: "bottom", weight: 50 })),
-    ],
-  };
+// Each event comes as early as it can, or as late where that shortens more links than it lengthens. If the graph has
+// given ends, whatever starts a chain stays in the first layer, and whatever ends one goes to the last.
+function assignLayers(nodes, edges, hasEnds) {
+  const [arriving, leaving] = [grouped(edges, (edge) => edge.head), grouped(edges, (edge) => edge.tail)];
+  const earliest = (node) =>
+    (node.layer ??= 1 + Math.max(-1, ...(arriving.get(node) ?? []).map((edge) => earliest(edge.tail))));
+  const last = Math.max(...nodes.map(earliest));
+  for (const node of nodes.toSorted((a, b) => b.layer - a.layer)) {
+    const [into, out] = [arriving.get(node) ?? [], leaving.get(node) ?? []];
+    if (hasEnds && !into.length) continue;
+    if (hasEnds && !out.length) node.layer = last;
+    else if (out.length > into.length) node.layer = Math.min(...out.map((edge) => edge.head.layer)) - 1;
+  }
 }
 
-// Dagre aims at a node's centre, which takes the links of a wide fan through the nodes beside it. These leave and
-// arrive square to the side that faces the gap between two layers.
-function faceToFace(points, tail, head, direction) {
-  const [along, across, length, breadth] = AXES[direction];
-  const port = (node, side, toward, gap) => {
-    const room = node[breadth] / 3;
-    const place = node[across] + room * Math.tanh((toward[across] - node[across]) / 250);
-    return [node[along] + (side * node[length]) / 2, gap[along]].map((at) => ({ [along]: at, [across]: place }));
+const mean = (nodes, key) => nodes.reduce((sum, node) => sum + node[key], 0) / nodes.length;
+
+// The layers in the best order found by sweeping down and up, and sorting each by its neighbours' mean place.
+function untangled(nodes) {
+  const layers = [];
+  const enter = (node) => {
+    if (node.place !== undefined) return;
+    node.place = (layers[node.layer] ??= []).push(node);
+    node.after.forEach(enter);
   };
-  // A long link changes lanes in the gaps, and runs straight past the layers between its ends.
-  const lane = points.slice(2, -2);
-  const inGap = (gap, next) => ({ ...next, [along]: gap[along] });
-  const bends = lane.length ? [inGap(points[1], lane[0]), ...lane, inGap(points.at(-2), lane.at(-1))] : [];
-  return [
-    ...port(tail, 1, bends[0] ?? head, points[1]),
-    ...bends,
-    ...port(head, -1, bends.at(-1) ?? tail, points.at(-2)).reverse(),
-  ];
+  nodes.toSorted((a, b) => a.layer - b.layer).forEach(enter);
+  let best = { count: Infinity };
+  for (let sweep = 0; sweep < SWEEPS && best.count; sweep++) {
+    const side = sweep % 2 ? "after" : "before";
+    for (const layer of sweep % 2 ? layers.toReversed() : layers) {
+      // A node with no neighbour on that side stays beside the one before it.
+      layer.reduce((pull, node) => (node.pull = node[side].length ? mean(node[side], "place") : pull), 0);
+      layer.sort((a, b) => a.pull - b.pull).forEach((node, place) => (node.place = place));
+    }
+    const count = layers.reduce((sum, layer) => sum + crossingsAfter(layer), 0);
+    if (count < best.count) best = { count, layers: layers.map((layer) => [...layer]) };
+  }
+  return best.layers;
+}
+
+function crossingsAfter(layer) {
+  const places = layer.flatMap((node) => node.after.map((head) => head.place).sort((a, b) => a - b));
+  const sorted = [];
+  let count = 0;
+  for (const place of places) {
+    const at = sorted.findLastIndex((other) => other <= place) + 1;
+    count += sorted.length - at;
+    sorted.splice(at, 0, place);
+  }
+  return count;
+}
+
+// A run of nodes with no fork or join is one straight column. After a sweep no two cross, so all can be packed to
+// either side. They start halfway between, and then each moves towards its neighbours as far as there is room.
+function spread(layers, across, roomBetween) {
+  for (const layer of layers) {
+    layer.forEach((node, place) => {
+      const continues = node.before.length === 1 && node.before[0].after.length === 1;
+      node.column = continues ? node.before[0].column : { nodes: [], beside: [[], []], packed: [] };
+      node.column.nodes.push(node);
+      if (!place) return;
+      const other = layer[place - 1];
+      const room = roomBetween(other, node);
+      node.column.beside[0].push([other.column, room]);
+      other.column.beside[1].push([node.column, room]);
+    });
+  }
+  const packed = (column, side) =>
+    (column.packed[side] ??= Math.max(0, ...column.beside[side].map(([other, room]) => packed(other, side) + room)));
+  const columns = distinct(layers.flat().map((node) => node.column));
+  for (const column of columns) column.at = (packed(column, 0) - packed(column, 1)) / 2;
+  for (let sweep = 0; sweep < 4 * SWEEPS; sweep++) {
+    for (const column of columns.reverse()) {
+      const neighbours = [...column.nodes[0].before, ...column.nodes.at(-1).after].map((node) => node.column);
+      const least = Math.max(...column.beside[0].map(([other, room]) => other.at + room));
+      const most = Math.min(...column.beside[1].map(([other, room]) => other.at - room));
+      if (neighbours.length) column.at = Math.min(Math.max(mean(neighbours, "at"), least), most);
+    }
+  }
+  for (const node of layers.flat()) node[across] = node.column.at;
 }
 
 function loopBeside({ x, y, width }) {
   const side = x + width / 2;
   return [
     [0, -7],
-    [26, -16],
-    [26, 16],
+    [LOOP, -16],
+    [LOOP, 16],
     [0, 7],
   ].map(([across, down]) => ({ x: side + across, y: y + down }));
 }
