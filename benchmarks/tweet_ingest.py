@@ -22,7 +22,7 @@ from knockon.adapters.lake.lake import Lake
 from knockon.adapters.lake.user_files import user_files
 from knockon.data_contracts.experiment.tweets import CorpusSpec
 from knockon.tasks.inputs.posts import merged_posts, post_files
-from knockon.tasks.step import run_here
+from tests.fakes.here import run_here
 
 SAMPLE_EVERY = 50
 MAX_RATIO = 2

@@ -17,7 +17,6 @@ from ..flows.single import build_one, check_links
 from ..models.graphs.findings import Finding
 from ..models.graphs.graph import Pair
 from ..models.graphs.metrics import measure
-from .progress import showing_warnings
 from .terminal import console, plain, say
 from .tree import trees
 from .verdicts import evidence_tree, remarks
@@ -29,6 +28,8 @@ def show_published(found: Published) -> None:
     origin = f"{found.model}, {found.method}, {found.mode}, from the experiment {found.experiment}"
     _show(found.links, found.link_findings, origin)
     _show_evidence(found.pair_findings, found.link_findings, found.breaks, found.key_events)
+    if found.stale:
+        say("This graph is stale: it is from an earlier run, since the model gave no new one.", "bold")
     if found.other_models:
         say(f"Other graphs of this pair, for --model: {', '.join(found.other_models)}")
 
@@ -44,8 +45,7 @@ def show_new(
     seeds = {} if wanted["seed"] is None else {"seeds": [wanted["seed"]]}
     spec = validated(GraphsSpec, {**given, **seeds, "models": list(models)}, "explain")
     console(stderr=True).print(plain(f"Asking {', '.join(models)} …"))
-    with showing_warnings():
-        graph = asyncio.run(build_one(Pair(*pair), models, spec, workspace))
+    graph = asyncio.run(build_one(Pair(*pair), models, spec, workspace))
     if not graph.edges:
         raise KnockonError(f"The replies make no graph: {graph.failure}. Try another --seed, --method or --model.")
     links = [DrawnEdge(edge.cause, edge.effect, len(edge.chains), edge.origin) for edge in graph.edges]
@@ -54,8 +54,7 @@ def show_new(
     if experiment and experiment.reference:
         sections = experiment.graphs or [spec]
         matchers: set[Matcher] = {matcher for section in sections for matcher in section.chosen_matchers}
-        with showing_warnings():
-            checked = check_links([pair, *stated], experiment.reference, sorted(matchers), workspace)
+        checked = check_links([pair, *stated], experiment.reference, sorted(matchers), workspace)
     of_links = [finding for finding in checked if (finding.cause, finding.effect) in stated]
     _show(links, of_links, f"{', '.join(models)}, {spec.method}, {spec.mode}")
     _show_evidence([finding for finding in checked if (finding.cause, finding.effect) == pair], of_links)

@@ -16,7 +16,7 @@ from ..adapters.lake.workspace import Workspace
 from ..data_contracts.errors import InputError, KnockonError
 from ..data_contracts.paths import expanded
 from .commands import export, results, run, upkeep
-from .terminal import complain
+from .terminal import complain, showing_warnings
 
 
 def _version() -> str:
@@ -66,7 +66,8 @@ def _launch(*words: Annotated[str, Parameter(allow_leading_hyphen=True)], home: 
         if isinstance(value, Path):
             bound.arguments[name] = _usable(value)
     workspace = {name: Workspace.at(home and _usable(Path(home))) for name in unparsed}
-    return command(*bound.args, **bound.kwargs, **workspace) or 0
+    with showing_warnings():
+        return command(*bound.args, **bound.kwargs, **workspace) or 0
 
 
 def _usable(given: Path) -> Path:

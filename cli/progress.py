@@ -2,14 +2,11 @@
 
 import threading
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from typing import Self
 
 from rich.console import RenderableType
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from ..adapters.progress import listening
-from ..flows.watcher import warnings_to
 from .terminal import console, plain, warning
 
 MOST_SHOWN = 10
@@ -79,7 +76,3 @@ class ProgressDisplay:
                 self._console.print(f"{task.description}: {task.completed:.0%} after {task.elapsed:,.0f} s")
             if len(tasks) > MOST_SHOWN:
                 self._console.print(f"and {len(tasks) - MOST_SHOWN} more")
-
-
-def showing_warnings() -> AbstractContextManager[None]:
-    return listening(warnings_to(ProgressDisplay()))

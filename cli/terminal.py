@@ -3,8 +3,10 @@
 import csv
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from itertools import chain, islice
 from typing import Any, Literal
 
@@ -14,6 +16,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..adapters.export.text_rows import CONTROL, csv_value, json_text
+from ..adapters.progress import listening
 
 Format = Literal["table", "csv", "json"]
 MAX_TABLE_ROWS = 1000
@@ -40,6 +43,12 @@ def complain(message: str) -> None:
 
 def warning(message: str) -> Text:
     return Text("warning: ", "bold yellow") + plain(message)
+
+
+def showing_warnings() -> AbstractContextManager[None]:
+    """Each once, on standard error."""
+    show = cache(lambda message: console(stderr=True).print(warning(message), soft_wrap=True))
+    return listening(lambda event: show(event) if isinstance(event, str) else None)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str | None = None) -> None:

@@ -180,7 +180,7 @@ def _with_calls(record: RunRecord, workspace: Workspace) -> RunRecord:
 
 def _require_own_name(name: str, file: Path, workspace: Workspace, earlier: list[RunRecord]) -> None:
     """A name that merely comes from the file's stem gives no right to another file's results."""
-    last = last_published(earlier, name)
+    last = next((r for r in reversed(earlier) if r.experiment == name and r.results_run_id), None)
     if last and last.experiment_file and "name" not in tomllib.loads(file.read_text("utf-8-sig")):
         other = (workspace.root / last.experiment_file).resolve()
         if other != file and other.is_file():

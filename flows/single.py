@@ -54,7 +54,7 @@ async def build_one(pair: Pair, models: Mapping[str, ModelSpec], spec: GraphsSpe
                 lambda team, generate: draft(pair, {name: generate[name] for name in team}, spec, spec.seeds[0]),
                 lambda _: expected_calls(spec),
             )
-    if errors := [answer.error for answer in answers if answer.error]:
+    if errors := [answer.error for answer in answers if answer.error and not answer.result]:
         raise errors[0]
     drafts = [answer.result for answer in answers if answer.result]
     return assemble(pair, drafts, spec.method, spec.mode, spec.min_agreement)

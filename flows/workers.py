@@ -10,6 +10,7 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from distributed import Client
+from distributed.client import ClosedClientError
 
 from ..data_contracts.errors import InputError, KnockonError
 from .cluster import GPU
@@ -37,8 +38,11 @@ class Workers(ExitStack):
             self._client: Any = self.enter_context(Client(self.address, set_as_default=False))
         except OSError as error:
             raise self._unusable(error) from None
-        self._client.subscribe_topic(self.topic, self._on_event)
-        self._client.subscribe_topic("all", self._on_event)
+        for topic in (self.topic, "all"):
+            self._client.subscribe_topic(topic, self._on_event)
+        # Or the scheduler tells the client of its own leaving, and logs a traceback when it cannot.
+        self.enter_context(suppress(ClosedClientError))
+        self.callback(self._client.unsubscribe_topic, "all")
         return self
 
     def look(self) -> None:

@@ -30,13 +30,15 @@ _KEEP_EVERY_SECONDS = 60
 _QUESTIONS_PER_SLOT = 8
 # A model has failed when this share of at least so many answers is unusable.
 _UNUSABLE_SHARE, _FEWEST_TO_JUDGE = 0.9, 3
+# Fewer empty replies than this share are results, or one odd pair would fail every night's run.
+_BLANK_SHARE = 0.5
 # What broken weights or an overflow give: "!!!!!!!!".
 _GARBLED = re.compile(r"\s*(\S)\1{7,}\s*")
 
 
 @dataclass
 class Answer(Generic[Result]):
-    """`result` is None where `error` says why."""
+    """With an `error`, it is not to be kept."""
 
     result: Result | None = None
     error: KnockonError | None = None
@@ -93,21 +95,19 @@ class Panel:
         waiting, finished = enumerate(subjects), 0
         under_way: dict[int, Answer[Result]] = {}
         answers: dict[int, Answer[Result]] = {}
-        blank: list[Answer[Result]] = []
+        # Held back until it is clear whether the fault is their subjects' or the server's.
+        blank: dict[int, Answer[Result]] = {}
 
         async def ask_in_turn() -> None:
             nonlocal finished
             for index, subject in waiting:
                 answer = under_way[index] = Answer()
                 try:
-                    result = await question(subject, {name: self._noting(name, answer) for name in self.models})
-                    if answer.replies and all(map(_is_empty, answer.replies.values())):
-                        blank.append(answer)
-                        raise CallFailed("The model's reply was empty.")
-                    answer.result = result
+                    answer.result = await question(subject, {name: self._noting(name, answer) for name in self.models})
                 except PASSING_FAULTS as error:
                     answer.error = error.with_traceback(None)
-                answers[index] = under_way.pop(index)
+                is_blank = not answer.error and answer.replies and all(map(_is_empty, answer.replies.values()))
+                (blank if is_blank else answers)[index] = under_way.pop(index)
                 finished += 1
                 await asyncio.sleep(0)  # a replay never waits, and would otherwise starve the others
 
@@ -131,7 +131,11 @@ class Panel:
             for asker in askers:
                 asker.cancel()
             await asyncio.gather(asking, *askers, return_exceptions=True)
-        self._withdraw(call for answer in blank for call in answer.replies)
+        if len(blank) >= _BLANK_SHARE * len(subjects):
+            self._withdraw(call for answer in blank.values() for call in answer.replies)
+            for answer in blank.values():
+                answer.error = CallFailed("The model's reply was empty.")
+        answers.update(blank)
         hand_over()
         return [answers[index] for index in sorted(answers)]
 

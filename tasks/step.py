@@ -103,10 +103,7 @@ class Step:
         return _substitute(self.arguments, lambda need: _step_of(need).folder)
 
     def run(self) -> None:
-        if self.items is None:
-            make(self.folder, partial(self.work, *self.plain_arguments))
-        else:
-            self.work(*self.plain_arguments, self.missing)
+        make(self.folder, partial(self.work, *self.plain_arguments))
 
 
 @dataclass(frozen=True)
@@ -150,18 +147,6 @@ def with_upstream(steps: Iterable[Step]) -> list[Step]:
 
 def _name(step: Step) -> tuple[str, ...]:
     return step.stage, step.subject, step.partition, step.key
-
-
-def run_here(plan: Callable[[], Iterable[Step]]) -> list[Step]:
-    """Makes all that `plan` calls for in this process, one step after another, and returns the final plan."""
-    while True:
-        steps = with_upstream(plan())
-        for step in (step for step in steps if not step.done):
-            step.run()
-            if step.shapes_plan or step.items is not None:
-                break
-        else:
-            return steps
 
 
 def make(folder: Path, work: Callable[[Path], None]) -> None:

@@ -62,15 +62,16 @@ class Identities:
             self._known[name] = identity
         elif self._asks_servers and (stored := self._store.served_models(identity.key)):
             watch = SwapWatch(spec, identity.key, self._store)
-            watch.check_names(stored, None if spec.server in self._silent else self._answering(watch))
+            watch.check_names(stored)
+            if spec.server not in self._silent:
+                self._look_at_server(watch)
         return identity
 
-    def _answering(self, watch: SwapWatch) -> str | None:
-        from .served.backend import answering_model
+    def _look_at_server(self, watch: SwapWatch) -> None:
+        from .served.backend import check_listing
 
         try:
             with ThreadPoolExecutor(1) as thread:  # this one may have a running loop, as in a notebook
-                return thread.submit(asyncio.run, answering_model(watch)).result()
+                thread.submit(asyncio.run, check_listing(watch)).result()
         except TimeoutError:
             self._silent.add(watch.spec.server)
-            return None

@@ -30,25 +30,26 @@ class SwapWatch:
         if answering and any(_differ(answering, name) for name in stored):
             raise self._swapped(f"now answers as {answering!r}, and the stored replies came from {_quoted(stored)}")
 
-    def check_listing(self, listing: Listing) -> bool:
-        """Says whether it proves that nothing has changed. The first one seen is what later ones are held to."""
+    def check_listing(self, listing: Listing) -> None:
+        """The first one seen is what later ones are held to."""
         own = listing.entry(self.spec.name)
         if not own and len(listing.data) != 1:
-            return False
+            return
         entry = own or listing.data[0]  # llama.cpp answers to any name with the one model that it lists
         path, listed = self.store.folder / "weights" / f"{self.model_key}.txt", storable(entry.root or entry.id)
         before = path.read_bytes().decode(errors="replace") if path.exists() else ""
         if before == listed:
-            return listed != self.spec.name
-        has_replies = bool(self.store.served_models(self.model_key))
-        if before and has_replies:
+            return
+        stored = self.store.served_models(self.model_key)
+        if before and stored:
             raise self._swapped(
                 f"now lists {listed!r}, and the stored replies came from {before!r}",
                 f" If the same weights have only moved, delete {path}.",
             )
-        if own or not has_replies:
+        if stored and not own and self.spec.name not in stored:  # its replies name its model, as it lists it
+            self.check_names(stored, entry.id)
+        if own or not stored:
             write_text(path, listed)
-        return False
 
     def _swapped(self, finding: str, more: str = "") -> ModelUnavailable:
         return ModelUnavailable(

@@ -40,6 +40,7 @@ class Published:
     model: str
     method: str
     mode: str
+    stale: bool
     links: list[DrawnEdge]
     other_models: list[str]
     pair_findings: list[Finding]
@@ -57,7 +58,7 @@ def find_graph(workspace: Workspace, cause: str, effect: str, wanted: dict[str, 
         graphs = ask(connection, queries["graphs"], {"cause": cause, "effect": effect, **wanted}).rows
         if not graphs:
             return None
-        graph_id, experiment, model, method, mode = graphs[0]
+        graph_id, experiment, model, method, mode, stale = graphs[0]
         answers = {
             name: ask(connection, query, [experiment, graph_id]) for name, query in queries.items() if name != "graphs"
         }
@@ -66,6 +67,7 @@ def find_graph(workspace: Workspace, cause: str, effect: str, wanted: dict[str, 
         model,
         method,
         mode,
+        stale,
         links=[DrawnEdge(*row) for row in answers["links"].rows],
         other_models=sorted({graph[2] for graph in graphs} - {model}),
         pair_findings=findings(answers["pair_findings"].named_rows()),

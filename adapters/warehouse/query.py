@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 
 from ...data_contracts.errors import InputError
+from .. import duck
 from ..lake.workspace import Workspace
 from ..sql_text import literal
 from .seal import is_sealed
@@ -32,8 +33,7 @@ def reading(workspace: Workspace) -> Iterator[duckdb.DuckDBPyConnection]:
     """The published results, whatever a notebook has done to the file. Nothing in the workspace is written."""
     with ExitStack() as stack:
         # A connection to the file itself would share an open one's view of a database that has been replaced.
-        connection = stack.enter_context(duckdb.connect())
-        connection.execute("SET enable_progress_bar = false")
+        connection = stack.enter_context(duck.connect())
         if not (is_sealed(workspace) and _attach(connection, workspace.database)):
             from .refresh import build_elsewhere  # with Polars, which `knockon sql` seldom needs
 

@@ -12,6 +12,7 @@ import polars as pl
 from ...data_contracts.errors import InputError, KnockonError
 from ...data_contracts.tables.catalog import INPUT_TABLES
 from ...data_contracts.tables.runs import QUALITY_CHECKS, RUNS
+from .. import duck
 from ..lake.atomic import remove, replacing
 from ..lake.damage import set_aside
 from ..lake.fingerprint import fingerprint
@@ -92,9 +93,7 @@ def _build(workspace: Workspace, records: Sequence[RunRecord], target: Path) -> 
 
 @contextmanager
 def _opened(database: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    config = {"memory_limit": _MEMORY_LIMIT, "temp_directory": f"{database}.spill"}
-    with duckdb.connect(config=config) as connection:  # pyright: ignore[reportArgumentType]
-        connection.execute("SET enable_progress_bar = false")
+    with duck.connect(memory_limit=_MEMORY_LIMIT, temp_directory=f"{database}.spill") as connection:
         connection.execute(f"ATTACH {literal(database)} AS knockon ({_OPTIONS}); USE knockon")
         yield connection
 

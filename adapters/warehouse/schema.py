@@ -4,6 +4,7 @@
 that both have. The views of `history` show them under every run that had them, and `main` under the latest.
 """
 
+import re
 from collections.abc import Iterator
 
 from ...data_contracts.table import Table
@@ -14,6 +15,8 @@ from ..sql_text import literal
 from .statements import column_definitions, column_names, sql_files
 
 _RUN_COLUMNS = {"experiment": "The experiment's name.", "run_id": "The run; see runs."}
+_QUOTED_SIDE = r"chr(39) || replace(\1::VARCHAR, chr(39), repeat(chr(39), 2)) || chr(39)"
+_SOURCE = re.compile(rf"(?<=FROM |JOIN )(?=({'|'.join([RUNS.name, *TABLES, *VIEWS])})\b)")
 _BUNDLES_OF = {"main": "shown_bundles", "history": "run_bundles"}
 
 
@@ -46,19 +49,23 @@ def _statements() -> Iterator[str]:
             )
             yield from _comments("VIEW", schema, table)
 
-    # A view's plain table names resolve in its own schema, so one query serves both.
+    # Tables are named in full, or DuckDB 1.0 would give a view of `history` the rows of `main`.
     queries = sql_files("views")
     for view in VIEWS.values():
         for schema in ("main", "history"):
-            yield f"CREATE VIEW {schema}.{view.name} AS {queries[view.name]}"
+            yield f"CREATE VIEW {schema}.{view.name} AS {_SOURCE.sub(f'{schema}.', queries[view.name])}"
             yield from _comments("VIEW", schema, view)
 
-    # DuckDB 1.4.1 cannot read a stored macro that has a WITH clause, so each step is a view or macro in `store`.
-    queries = sql_files("comparisons")
     for view in COMPARISONS:
-        macro = view.name.replace("changed_", "compare_")
-        yield queries[macro]
-        yield f"CREATE VIEW main.{view.name} AS FROM {macro}('previous', 'latest')"
+        name = view.name.replace("changed_", "compare_")
+        query = sql_files("comparisons")[name]
+        # As text, since DuckDB 1.4.1 cannot read a stored macro that has a WITH clause.
+        text = re.sub(r"\$([ab])\b", f"' || {_QUOTED_SIDE} || '", literal(query))
+        yield f"CREATE MACRO main.{name}(a, b) AS TABLE FROM query({text})"
+        # Not through the macro, since DuckDB 1.0 has no `query`.
+        query = re.sub(r"compare_(\w+)\(\$a, \$b\)", r"changed_\1", query)
+        query = query.replace("$a", "'previous'").replace("$b", "'latest'")
+        yield f"CREATE VIEW main.{view.name} AS {query}"
         yield from _comments("VIEW", "main", view)
 
 

@@ -56,11 +56,9 @@ def plan(experiment: Path | None = None, /, *, format: Format = "table", workspa
     """
     from ...adapters.readers.experiment_file import read_experiment
     from ...flows.forecast import Pending, forecast
-    from ..progress import showing_warnings
 
     settings = read_experiment(experiment or EXAMPLE)
-    with showing_warnings():
-        pending = forecast(settings, workspace)
+    pending = forecast(settings, workspace)
     columns = [field.name for field in fields(Pending)]
     if format != "table":
         print_rows(columns, [astuple(work) for work in pending], format)

@@ -5,7 +5,15 @@ from difflib import get_close_matches
 from importlib.resources import files
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, Field, PlainValidator, SerializeAsAny, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainValidator,
+    SerializeAsAny,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from .classifiers import ClassifierSpec
 from .graphs import GraphsSpec, PairsSpec
@@ -88,6 +96,13 @@ class Experiment(Section):
             paths = [str(examples / "starter"), str(examples / "data" / "tweets.jsonl")]
             corpora.setdefault(STARTER_CORPUS, {"path": paths, "place_model": ""})
         return {**values, "corpora": corpora}
+
+    @field_validator("models")
+    @classmethod
+    def _share_each_servers_bound(cls, models: dict[str, ModelSpec]) -> dict[str, ModelSpec]:
+        served = sorted((model for model in models.values() if model.server), key=lambda m: -m.max_concurrency)
+        least = {model.server: {"max_concurrency": model.max_concurrency} for model in served}
+        return {name: model.model_copy(update=least.get(model.server)) for name, model in models.items()}
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:

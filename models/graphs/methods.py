@@ -15,6 +15,7 @@ from .prompts import resolve
 
 # The searches of benchmarks/embedded_mcts.py and benchmarks/server_busy.py take 2.4 and 1.9.
 _CALLS_PER_CHILD = 2
+_SINGLE_MODEL = {"end_to_end": generate_graph, "chains": discover_chains}
 
 
 async def draft(pair: Pair, models: Mapping[str, Generate], settings: MethodSettings, seed: int) -> Draft:
@@ -24,8 +25,7 @@ async def draft(pair: Pair, models: Mapping[str, Generate], settings: MethodSett
     if settings.method == "mcts":
         return await Search(pair, models, settings, seed).run()
     [(model, generate)] = models.items()
-    method = discover_chains if settings.method == "chains" else generate_graph
-    return await method(pair, model, generate, settings, seed)
+    return await _SINGLE_MODEL[settings.method](pair, model, generate, settings, seed)
 
 
 def expected_calls(settings: MethodSettings) -> int:

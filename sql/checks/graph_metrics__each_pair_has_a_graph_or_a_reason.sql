@@ -1,6 +1,6 @@
--- Pairs of a set-up's data set that do not have exactly one outcome.
+-- Pairs of a set-up's data set that do not have exactly one outcome. A stale graph is an earlier run's outcome.
 WITH outcomes AS (
-    SELECT setup_id, dataset, pair_id FROM graph_metrics
+    SELECT setup_id, dataset, pair_id FROM graph_metrics WHERE NOT stale
     UNION ALL
     SELECT setup_id, dataset, pair_id FROM pair_failures
 ),

@@ -1,5 +1,5 @@
 -- One row per compared set-up, data set and metric: the paired difference, with a percentile bootstrap over pairs.
-CREATE VIEW store.measured AS
+WITH measured AS (
     SELECT
         run_id,
         setup_id,
@@ -8,9 +8,10 @@ CREATE VIEW store.measured AS
         graph_id,
         unnest(['nodes', 'edges', 'density', 'longest_path', 'connectivity', 'has_cycle']) AS metric,
         unnest([nodes, edges, density, longest_path, connectivity, has_cycle::INTEGER]) AS amount
-    FROM history.graph_metrics;
+    FROM history.graph_metrics
+),
 
-CREATE MACRO store.paired_metrics(a, b) AS TABLE
+paired AS MATERIALIZED (
     SELECT
         graphs.* EXCLUDE (pair, graph_id_a, graph_id),
         x.metric,
@@ -20,12 +21,13 @@ CREATE MACRO store.paired_metrics(a, b) AS TABLE
         row_number() OVER (
             PARTITION BY graphs.run_id, graphs.setup_id, graphs.dataset, x.metric ORDER BY graphs.pair_id
         ) - 1 AS place
-    FROM compare_graphs(a, b) AS graphs
-    JOIN store.measured AS x ON x.run_id = graphs.run_id_a AND x.graph_id = graphs.graph_id_a
-    JOIN store.measured AS y ON y.run_id = graphs.run_id AND y.graph_id = graphs.graph_id AND y.metric = x.metric
-    WHERE x.amount IS NOT NULL AND y.amount IS NOT NULL;
+    FROM compare_graphs($a, $b) AS graphs
+    JOIN measured AS x ON x.run_id = graphs.run_id_a AND x.graph_id = graphs.graph_id_a
+    JOIN measured AS y ON y.run_id = graphs.run_id AND y.graph_id = graphs.graph_id AND y.metric = x.metric
+    WHERE x.amount IS NOT NULL AND y.amount IS NOT NULL
+),
 
-CREATE MACRO store.metric_means(a, b) AS TABLE
+means AS MATERIALIZED (
     SELECT
         * EXCLUDE (pair_id, amount_a, amount_b, place),
         count(*) AS pairs,
@@ -33,56 +35,63 @@ CREATE MACRO store.metric_means(a, b) AS TABLE
         avg(amount_b) AS mean_b,
         avg(amount_b - amount_a) AS difference,
         min(amount_b - amount_a) < max(amount_b - amount_a) AS varies
-    FROM store.paired_metrics(a, b)
-    GROUP BY ALL;
+    FROM paired
+    GROUP BY ALL
+),
 
 -- A hash stands in for random numbers, so that the interval is the same each time it is asked for.
-CREATE MACRO store.draws(a, b) AS TABLE
+draws AS (
     SELECT comparison, resample, (hash(resample * pairs + place) % pairs::UBIGINT)::BIGINT AS place
-    FROM store.paired_metrics(a, b)
-    JOIN (SELECT comparison, pairs FROM store.metric_means(a, b) WHERE varies) USING (comparison)
-    CROSS JOIN range(2000) AS resamples (resample);
+    FROM paired
+    JOIN (SELECT comparison, pairs FROM means WHERE varies) USING (comparison)
+    CROSS JOIN range(2000) AS resamples (resample)
+),
 
-CREATE MACRO store.resampled(a, b) AS TABLE
+resampled AS (
     SELECT comparison, avg(amount_b - amount_a) AS difference
-    FROM store.draws(a, b)
-    JOIN store.paired_metrics(a, b) USING (comparison, place)
-    GROUP BY comparison, resample;
+    FROM draws
+    JOIN paired USING (comparison, place)
+    GROUP BY comparison, resample
+),
 
-CREATE MACRO store.intervals(a, b) AS TABLE
+intervals AS (
     SELECT comparison, quantile_cont(difference, 0.025) AS low, quantile_cont(difference, 0.975) AS high
-    FROM store.resampled(a, b)
-    GROUP BY comparison;
+    FROM resampled
+    GROUP BY comparison
+),
 
-CREATE VIEW store.other_seeds AS
+other_seeds AS (
     SELECT run_id, own.setup_id, other.setup_id AS other_setup_id
     FROM history.setups AS own
     JOIN history.setups AS other USING (run_id, model, method, mode, min_agreement, prompt_hash, settings)
-    WHERE own.seed != other.seed AND own.crowd IS NOT DISTINCT FROM other.crowd;
+    WHERE own.seed != other.seed AND own.crowd IS NOT DISTINCT FROM other.crowd
+),
 
-CREATE MACRO store.either_side(a, b) AS TABLE
-    SELECT comparison, run_id, setup_id, dataset, pair_id, metric, amount_b AS own_amount FROM store.paired_metrics(a, b)
+either_side AS (
+    SELECT comparison, run_id, setup_id, dataset, pair_id, metric, amount_b AS own_amount FROM paired
     UNION
-    SELECT comparison, run_id_a, setup_id_a, dataset, pair_id, metric, amount_a FROM store.paired_metrics(a, b);
+    SELECT comparison, run_id_a, setup_id_a, dataset, pair_id, metric, amount_a FROM paired
+),
 
-CREATE MACRO store.seed_differences(a, b) AS TABLE
+seed_differences AS (
     SELECT comparison, abs(avg(m.amount - own_amount)) AS difference
-    FROM store.either_side(a, b) AS own
-    JOIN store.other_seeds USING (run_id, setup_id)
-    JOIN store.measured AS m
+    FROM either_side AS own
+    JOIN other_seeds USING (run_id, setup_id)
+    JOIN measured AS m
         ON m.run_id = own.run_id AND m.setup_id = other_setup_id
         AND m.dataset = own.dataset AND m.pair_id = own.pair_id AND m.metric = own.metric
-    GROUP BY comparison, own.run_id, own.setup_id, other_setup_id;
+    GROUP BY comparison, own.run_id, own.setup_id, other_setup_id
+),
 
-CREATE MACRO store.seed_noises(a, b) AS TABLE
-    SELECT comparison, avg(difference) AS seed_noise FROM store.seed_differences(a, b) GROUP BY comparison;
+noise AS (
+    SELECT comparison, avg(difference) AS seed_noise FROM seed_differences GROUP BY comparison
+)
 
-CREATE MACRO main.compare_metrics(a, b) AS TABLE
-    SELECT
-        means.* EXCLUDE (comparison, varies),
-        CASE WHEN pairs > 1 THEN coalesce(low, difference) END AS low,
-        CASE WHEN pairs > 1 THEN coalesce(high, difference) END AS high,
-        seed_noise
-    FROM store.metric_means(a, b) AS means
-    LEFT JOIN store.intervals(a, b) USING (comparison)
-    LEFT JOIN store.seed_noises(a, b) USING (comparison)
+SELECT
+    means.* EXCLUDE (comparison, varies),
+    CASE WHEN pairs > 1 THEN coalesce(low, difference) END AS low,
+    CASE WHEN pairs > 1 THEN coalesce(high, difference) END AS high,
+    seed_noise
+FROM means
+LEFT JOIN intervals USING (comparison)
+LEFT JOIN noise USING (comparison)

@@ -1,33 +1,39 @@
 -- One row per set-up of side b and its nearest counterpart on side a.
 -- A side is a run id, 'latest', 'previous', a model or set-up id among the latest results, or 'MODEL@RUN'.
-CREATE VIEW store.published_runs AS
+WITH published AS (
     SELECT run_id AS published_run, row_number() OVER (PARTITION BY experiment ORDER BY run_id DESC) AS age
     FROM history.runs
-    WHERE results_run_id = run_id AND NOT pruned;
+    WHERE results_run_id = run_id AND NOT pruned
+),
 
-CREATE VIEW store.run_names AS
+run_names AS (
     SELECT results_run_id AS run_id, runs.run_id AS run_name FROM history.runs AS runs
     UNION ALL
-    SELECT published_run, CASE age WHEN 1 THEN 'latest' ELSE 'previous' END FROM store.published_runs WHERE age <= 2;
+    SELECT published_run, CASE age WHEN 1 THEN 'latest' ELSE 'previous' END FROM published WHERE age <= 2
+),
 
-CREATE VIEW store.reference_content AS
+reference_content AS (
     SELECT run_id, sum(hash(reference || '|' || cause || '|' || effect)) AS reference_hash
     FROM history.reference_pairs
-    GROUP BY run_id;
+    GROUP BY run_id
+),
 
-CREATE VIEW store.named_setups AS
+named AS (
     SELECT *
     FROM history.setups
-    JOIN store.run_names USING (run_id)
-    LEFT JOIN store.reference_content USING (run_id);
+    JOIN run_names USING (run_id)
+    LEFT JOIN reference_content USING (run_id)
+    WHERE NOT stale
+),
 
-CREATE MACRO store.sides(a, b) AS TABLE
+sides AS (
     SELECT side, named.*, side_name = run_name AS is_whole_run
-    FROM (SELECT 'a' AS side, a::VARCHAR AS side_name UNION ALL SELECT 'b', b::VARCHAR), store.named_setups AS named
+    FROM (SELECT 'a' AS side, $a AS side_name UNION ALL SELECT 'b', $b), named
     WHERE side_name IN (run_name, model || '@' || run_name, setup_id || '@' || run_name)
-        OR (run_name = 'latest' AND side_name IN (model, setup_id));
+        OR (run_name = 'latest' AND side_name IN (model, setup_id))
+),
 
-CREATE MACRO store.candidates(a, b) AS TABLE
+candidates AS (
     SELECT
         y.experiment,
         y.run_id,
@@ -58,19 +64,20 @@ CREATE MACRO store.candidates(a, b) AS TABLE
         CASE WHEN x.method != y.method THEN 100 ELSE 0 END
         + CASE WHEN x.mode != y.mode THEN 20 ELSE 0 END
         + CASE WHEN x.experiment != y.experiment THEN 0.5 ELSE 0 END AS handicap
-    FROM store.sides(a, b) AS x, store.sides(a, b) AS y
+    FROM sides AS x, sides AS y
     WHERE x.side = 'a' AND y.side = 'b'
         AND (x.model = y.model OR NOT (x.is_whole_run OR y.is_whole_run))
         AND (x.method = y.method OR NOT (x.is_whole_run AND y.is_whole_run))
-        AND (x.experiment = y.experiment OR NOT (x.is_whole_run AND y.is_whole_run AND x.run_name NOT LIKE 'run-%'));
+        AND (x.experiment = y.experiment OR NOT (x.is_whole_run AND y.is_whole_run AND x.run_name NOT LIKE 'run-%'))
+),
 
-CREATE MACRO store.counterparts(a, b) AS TABLE
+scored AS (
     SELECT * EXCLUDE (differences), CASE WHEN differences = [''] THEN [] ELSE differences END AS also_differs
-    FROM store.candidates(a, b);
+    FROM candidates
+)
 
-CREATE MACRO main.compare_setups(a, b) AS TABLE
-    SELECT * EXCLUDE (handicap)
-    FROM store.counterparts(a, b)
-    QUALIFY
-        row_number() OVER (PARTITION BY run_id, setup_id ORDER BY handicap + len(also_differs), run_id_a, setup_id_a) = 1
-        AND row_number() OVER (PARTITION BY run_id_a, setup_id_a ORDER BY handicap + len(also_differs), run_id, setup_id) = 1
+SELECT * EXCLUDE (handicap)
+FROM scored
+QUALIFY
+    row_number() OVER (PARTITION BY run_id, setup_id ORDER BY handicap + len(also_differs), run_id_a, setup_id_a) = 1
+    AND row_number() OVER (PARTITION BY run_id_a, setup_id_a ORDER BY handicap + len(also_differs), run_id, setup_id) = 1

@@ -1,6 +1,6 @@
 -- One row per published graph of a pair that fits the given settings: the latest run's first, and one model's
 -- before a crowd's.
-SELECT graph_id, experiment, setups.model, setups.method, setups.mode
+SELECT graph_id, experiment, setups.model, setups.method, setups.mode, graph_metrics.stale
 FROM graph_metrics
 JOIN pairs USING (experiment, run_id, dataset, pair_id)
 JOIN setups USING (experiment, run_id, setup_id)
@@ -10,4 +10,4 @@ WHERE lower(cause) = lower(trim($cause)) AND lower(effect) = lower(trim($effect)
     AND ($mode IS NULL OR setups.mode = $mode)
     AND ($iterations IS NULL OR iterations = $iterations)
     AND ($seed IS NULL OR seed = $seed)
-ORDER BY run_id DESC, len(members), edges DESC, graph_id
+ORDER BY graph_metrics.stale, run_id DESC, len(members), edges DESC, graph_id

@@ -1,7 +1,7 @@
 -- One row per published graph that passes the filters; a null filter passes all.
 SELECT
     graphs.experiment, graphs.run_id, graph_id, setup_id, dataset, pair_id, cause, effect, polarity,
-    graphs.method, graphs.model, graphs.mode, crowd, iterations, seed
+    graphs.method, graphs.model, graphs.mode, crowd, iterations, seed, graphs.stale
 FROM graph_metrics AS graphs
 JOIN pairs USING (run_id, dataset, pair_id)
 JOIN setups USING (run_id, setup_id)

@@ -24,7 +24,8 @@ SELECT run_id, setup_id, method_order, kind, crowd, len(members) AS size, iterat
     model || coalesce(' (' || nullif(concat_ws(
         ', ',
         nullif(kind, ''),
+        CASE WHEN stale THEN 'stale' END,
         CASE WHEN count(DISTINCT seed) OVER (PARTITION BY run_id, method, mode, model, kind) > 1 THEN 'seed ' || seed END,
-        CASE WHEN count(*) OVER (PARTITION BY run_id, method, mode, model, kind, seed) > 1 THEN setup_id END
+        CASE WHEN count(*) OVER (PARTITION BY run_id, method, mode, model, kind, seed, stale) > 1 THEN setup_id END
     ), '') || ')', '') AS name
 FROM kinds;

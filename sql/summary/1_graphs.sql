@@ -9,6 +9,10 @@ WITH verdicts AS (
         QUALIFY matcher = max(matcher) OVER (PARTITION BY setup_id, dataset)
     )
     GROUP BY ALL
+),
+
+kept AS (
+    SELECT setup_id, dataset, count(*) AS stale_graphs FROM graph_metrics WHERE experiment = $1 AND stale GROUP BY ALL
 )
 
 SELECT
@@ -18,6 +22,7 @@ SELECT
     summary.mode,
     if(count(DISTINCT seed) OVER () > 1, seed, NULL) AS seed,
     graphs,
+    stale_graphs AS stale,
     round(density_mean, 3) AS density,
     round(longest_path_mean, 2) AS path,
     round(connectivity_mean, 3) AS "conn.",
@@ -25,6 +30,7 @@ SELECT
     invalid
 FROM structure_summary AS summary
 JOIN setups USING (experiment, setup_id)
+LEFT JOIN kept USING (setup_id, dataset)
 LEFT JOIN verdicts USING (setup_id, dataset)
 WHERE experiment = $1
 ORDER BY dataset, summary.method, crowd NULLS FIRST, summary.model, summary.mode, iterations, setups.seed

@@ -142,7 +142,7 @@ def ask_for_drafts(
     def keep(answers: Sequence[tuple[Mapping[str, Any], Answer[Draft]]]) -> None:
         usable = {}
         for question, answer in answers:
-            if answer.result is None:
+            if answer.error or not answer.result:
                 failures[question["key"]] = str(answer.error)
             else:
                 (usable if answer.result.chains else chainless)[question["key"]] = answer

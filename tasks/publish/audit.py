@@ -7,6 +7,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
+from ...adapters import duck
 from ...adapters.lake.records import Part, RunRecord
 from ...adapters.lake.workspace import Workspace
 from ...adapters.progress import report_warning
@@ -27,8 +28,8 @@ def audit(workspace: Workspace, record: RunRecord, parts: Sequence[Part], last: 
     earlier = [part for part in last.parts if part.table != QUALITY_CHECKS.name] if last else []
     lost = [part for part in without(earlier, parts) if _fault(part, workspace.root)]
     stands = last and not lost and _audit_stands(last, record, earlier, workspace.root)
-    with duckdb.connect() as connection:
-        connection.execute("SET enable_progress_bar = false; SET parquet_metadata_cache = true")
+    with duck.connect() as connection:
+        connection.execute("SET parquet_metadata_cache = true")
         scope = Scope(connection, workspace.root, parts, earlier if stands else [])
         tables = [TABLES[name] for name in TABLES if any(part.table == name for part in scope.added)]
         checks, validations = [_check_columns(table, scope) for table in tables], {}

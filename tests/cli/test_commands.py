@@ -148,7 +148,7 @@ def test_a_path_that_leads_nowhere_gets_a_message(tmp_path, monkeypatch, capsys,
     (tmp_path / "loop").symlink_to("loop")
     assert main(command.format(path).split()) == 2
     assert message in capsys.readouterr().err
-    assert os.listdir() == ["loop"]
+    assert [path.name for path in tmp_path.iterdir()] == ["loop"]
 
 
 def test_a_tilde_is_the_users_home_and_an_empty_home_is_the_default(tmp_path, monkeypatch, capsys):

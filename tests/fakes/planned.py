@@ -7,7 +7,8 @@ from knockon.flows.read_posts import read_posts
 from knockon.flows.train_and_score import train_and_score
 from knockon.tasks.inputs.posts import merged_posts, post_files
 from knockon.tasks.loaded import keeping_loaded
-from knockon.tasks.step import run_here, with_upstream
+from knockon.tasks.step import with_upstream
+from tests.fakes.here import run_here
 
 
 class Planned:

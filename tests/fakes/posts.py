@@ -7,7 +7,7 @@ import polars as pl
 from knockon.adapters.lake.frames import read
 from knockon.data_contracts.experiment.tweets import CorpusSpec
 from knockon.tasks.inputs.posts import merged_posts, post_files
-from knockon.tasks.step import run_here
+from tests.fakes.here import run_here
 
 
 def read_corpus(lake, path, name="corpus", **settings):

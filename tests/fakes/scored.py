@@ -10,14 +10,15 @@ import polars as pl
 
 from knockon.adapters.lake.fingerprint import fingerprint
 from knockon.adapters.lake.records import Part
-from knockon.adapters.warehouse.schema import schema_statements
 from knockon.adapters.warehouse.statements import select_parts
 from knockon.data_contracts.tables.catalog import TABLES
 from knockon.tasks.classifiers.interval_steps import Tested
 from knockon.tasks.posts.cascades.steps import ScoredCorpus
 from knockon.tasks.posts.periods import periods_of, survey_step
 from knockon.tasks.posts.steps import ReadCorpus
-from knockon.tasks.step import Step, run_here
+from knockon.tasks.step import Step
+from tests.fakes.here import run_here
+from tests.fakes.results import create_schema
 
 START = datetime(2017, 8, 26)
 TOWNS = {"Houston": (29.76, -95.36), "Katy": (29.79, -95.82), "Baytown": (29.74, -94.98), "Dallas": (32.78, -96.81)}
@@ -117,8 +118,8 @@ def parts_of(steps):
 
 def database_of(steps):
     connection = duckdb.connect()
-    connection.execute("\n;\n".join(schema_statements()))
+    create_schema(connection, [{"experiment": "trial", "run_id": "run-1"}])
     for part in parts_of(steps):
         rows = select_parts(TABLES[part.table], [part], steps[0].lake.root)
-        connection.execute(f"INSERT INTO {part.table} SELECT 'trial', 'run-1', * FROM ({rows})")
+        connection.execute(f"INSERT INTO store.{part.table} SELECT 0, * FROM ({rows})")
     return connection

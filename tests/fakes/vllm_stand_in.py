@@ -1,7 +1,7 @@
 """Plays `vllm serve` with the fake server, and a child process as its engine.
 
 It appends what it was started with to the file named by STAND_IN_RECORD. STAND_IN_FATE scripts it:
-"no start", or "exit:N" and "engine:N" to exit or lose the engine after N replies.
+"no start"; "company", to wait for a second one that is alive; or "exit:N" and "engine:N" to exit or lose the engine after N replies.
 """
 
 import json
@@ -11,6 +11,9 @@ import sys
 import time
 from pathlib import Path
 
+import psutil
+
+from ..services import wait_until
 from .llm_server import FakeServer, Fault
 
 
@@ -41,6 +44,8 @@ def main(arguments):
             print(json.dumps(start), file=file)
     if fate == "no start":
         sys.exit("torch.OutOfMemoryError: CUDA out of memory")
+    if fate == "company":
+        wait_until(lambda: sum(psutil.pid_exists(start["pids"][0]) for start in starts(Path(record))) > 1, seconds=60)
 
     def fault(_):
         if not replies or len(server.requests) <= int(replies):

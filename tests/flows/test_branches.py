@@ -58,7 +58,7 @@ def test_prefect_shows_a_dead_model_as_failed_and_the_corpus_as_completed(projec
             "home": str(project.home),
             "retry_failed": False,
         }
-        assert any(name in artifact.description for artifact in client.read_artifacts())
+        assert any(name in str(artifact.description) for artifact in client.read_artifacts())
 
 
 def test_the_server_is_asked_while_the_classifier_trains(project, llm):
@@ -78,7 +78,7 @@ def test_the_server_is_asked_while_the_classifier_trains(project, llm):
 
 def test_a_failed_branch_cancels_no_other(project, llm):
     with_classifier(project)
-    project.write_csv("tweets.csv", [("901234567890123457", "no labels here")], ("id", "text"))
+    project.write_csv("tweets.csv", [("901234567890123457", "no labels here")], ("tweet_id", "text"))
     project.settings["corpora"]["storm"]["path"] = "tweets.csv"
     project.serve("a", llm)
     llm.latency = 0.5

@@ -50,7 +50,7 @@ def test_a_worker_that_can_never_start_is_an_error(monkeypatch):
     with (
         dask.config.set({"distributed.worker.preload": ["raise OSError('no room')\n"]}),
         dask_cluster(Compute(workers=1)) as wait,
-        pytest.raises(KnockonError, match="did not start.*no room"),
+        pytest.raises(KnockonError, match=r"did not start.*no room"),
     ):
         wait()
 

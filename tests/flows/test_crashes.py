@@ -94,7 +94,7 @@ def test_a_killed_worker_and_a_killed_run_on_a_shared_cluster(search, llm, undis
         stalled()  # the same run goes on, on another worker
 
         process.kill()
-        process.communicate()
+        assert f"The Dask worker at {address} died" in process.communicate()[1]
         wait_until(lambda: not any(client.run(lambda dask_worker: dask_worker.state.executing_count).values()))
         client.wait_for_workers(2)
     llm.fault = None

@@ -26,7 +26,8 @@ def is_about(body, word):
 
 def graphs(project):
     return project.sql(
-        "SELECT model_revision, m.stale, count(*) FROM graph_metrics m JOIN setups USING (setup_id) GROUP BY ALL ORDER BY ALL"
+        "SELECT model_revision, m.stale, count(*) FROM graph_metrics m JOIN setups USING (setup_id) "
+        "GROUP BY ALL ORDER BY ALL"
     )
 
 
@@ -45,8 +46,9 @@ def test_a_night_of_unusable_replies_fails_the_model_and_is_asked_again(study, l
     assert graphs(study) == [("2", False, N)]
 
 
-def test_one_refusal_is_a_result_until_the_user_asks_again(study, llm):
-    llm.answer = lambda body: REFUSAL if is_about(body, "asthma") else plausible_answer(body)
+@pytest.mark.parametrize("useless", [REFUSAL, ""])
+def test_one_useless_reply_is_a_result_until_the_user_asks_again(study, llm, useless):
+    llm.answer = lambda body: useless if is_about(body, "asthma") else plausible_answer(body)
     study.run()
     assert study.sql("SELECT will_retry FROM pair_failures") == [(False,)]
     llm.answer = plausible_answer
@@ -57,7 +59,7 @@ def test_one_refusal_is_a_result_until_the_user_asks_again(study, llm):
     assert study.knockon("run", study.file, "--retry-failed").status == 0
     assert [is_about(body, "asthma") for body in llm.requests] == [True]
     assert graphs(study) == [("1", False, N)]
-    assert study.sql("SELECT count(*), count(*) FILTER (reply = ?) FROM llm_calls", REFUSAL) == [(N, 0)]
+    assert study.sql("SELECT count(*), count(*) FILTER (reply = ?) FROM llm_calls", useless) == [(N, 0)]
 
 
 def test_earlier_graphs_stay_as_stale_until_each_is_replaced(study, llm):
@@ -70,7 +72,8 @@ def test_earlier_graphs_stay_as_stale_until_each_is_replaced(study, llm):
 
     with FakeServer() as gone:
         study.serve("a", gone, revision="2")
-    study.run(expect=1)
+    assert "stale" in study.run(expect=1).out
+    assert "is stale" in study.knockon("explain", *PAIRS[0]).out
     assert graphs(study) == [("1", True, N)]
     assert study.results(tables, without=["run_id", "stale"]) == before
     assert study.sql("SELECT model_revision, stale FROM setups ORDER BY 1") == [("1", True), ("2", False)]
@@ -90,7 +93,7 @@ def test_earlier_graphs_stay_as_stale_until_each_is_replaced(study, llm):
 def test_a_budget_that_runs_out_in_labelling_publishes_what_is_whole(project, llm):
     llm.answer = lambda _: LABELS
     tweets = [(f"90123456789012345{number}", f"rain closed road {number}") for number in range(8)]
-    project.write_csv("tweets.csv", tweets[:4], ("id", "text"))
+    project.write_csv("tweets.csv", tweets[:4], ("tweet_id", "text"))
     project.record_chains("m", {PAIRS[0]: [[PAIRS[0][0], "damage", PAIRS[0][1]]]})
     project.serve("big", llm)
     project.settings |= {
@@ -104,7 +107,7 @@ def test_a_budget_that_runs_out_in_labelling_publishes_what_is_whole(project, ll
     assert project.value("SELECT count(*) FROM tweet_labels") == 4
 
     # The corpus keeps its earlier labels, and the graphs move on.
-    project.write_csv("tweets.csv", tweets, ("id", "text"))
+    project.write_csv("tweets.csv", tweets, ("tweet_id", "text"))
     project.record_chains("m", {pair: [[pair[0], "damage", pair[1]]] for pair in PAIRS})
     project.run(expect=1)
     counts = "SELECT (SELECT count(*) FROM tweet_labels), (SELECT count(*) FROM graph_metrics)"

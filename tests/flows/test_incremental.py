@@ -44,11 +44,11 @@ def test_each_change_costs_only_what_it_must(study, llm):
     first = study.results()
 
     assert rerun(study, llm) == ([], {})
-    assert llm.headers == []
+    assert llm.probes == []
     with FakeServer() as moved:
         study.serve("a", moved, max_concurrency=3)
         assert rerun(study, moved) == ([], {})
-        assert moved.headers == []
+        assert moved.probes == []
     assert study.results() == first
 
     study.serve("a", llm, name="org/a2", revision="2")
@@ -144,9 +144,16 @@ def test_searches_share_their_calls_and_crowds_their_members_graphs(study, llm):
     assert study.sql(f"FROM ({cited}) ANTI JOIN graph_calls USING (graph_id, call_id)") == []
 
 
-def test_a_model_that_can_change_unseen_is_flagged(project, llm):
+def test_a_swapped_model_is_never_mixed_with_the_earlier_one(project, llm):
     project.settings |= {"models": {"a": {"name": "org/a", "url": llm.url}}, "graphs": [{"models": ["a"]}]}
+    llm.models, llm.root = ["org/a"], "/weights/a"
     assert "can change it unseen" in project.run().err
-    llm.served_model = "org/other"
+    llm.root = "/weights/other"
+    assert "now lists '/weights/other'" in project.run(expect=1).out
+    assert project.value("SELECT count(*) FROM graph_metrics WHERE stale") == N
+
+    llm.root, llm.served_model = "/weights/a", "org/other"
     project.write_csv("pairs.csv", [*PAIRS, ("frost", "burst pipes")])
-    assert "now answers as org/other" in project.run().err
+    assert "now answers as 'org/other'" in project.run(expect=1).out
+    assert project.sql("SELECT served_model, count(*) FROM llm_calls GROUP BY ALL") == [("org/a", N)]
+    assert project.sql("SELECT stale, count(*) FROM graph_metrics GROUP BY ALL") == [(False, N)]

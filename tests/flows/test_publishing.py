@@ -1,7 +1,6 @@
 """Write, audit, publish: what a workspace shows after good and bad runs."""
 
 import json
-import shutil
 import subprocess
 import sys
 
@@ -77,7 +76,6 @@ def test_experiments_share_a_workspace_that_can_be_moved_and_rebuilt(study):
     ]
     before = study.results()
     study.home = study.home.rename(study.folder / "a=b")
-    shutil.rmtree(study.home / "warehouse")
     (study.home / "knockon.duckdb").unlink()
     for lost in ("memos/graphs-*/*.parquet", "graph_tables/*/graph_edges.parquet"):
         next(study.home.glob(f"lake/{lost}")).unlink()

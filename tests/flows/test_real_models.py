@@ -12,7 +12,7 @@ def test_from_files_to_sql_and_then_only_what_changed(project, small_encoder):
         "graphs": [{"models": ["tiny"], "mode": "paper", "max_tokens": 24}],
         "corpora": {
             "labelled": {"path": str(DATA / "tweets.jsonl"), "place_model": ""},
-            "flood": {"path": str(DATA / "raw-tweets.csv"), "sample_every": 2},
+            "flood": {"path": str(DATA / "raw-tweets.csv"), "sample_every": 2, "sample": "chronological"},
         },
         "classifiers": {
             "cast": {

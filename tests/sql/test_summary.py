@@ -25,7 +25,7 @@ def test_a_long_list_of_failures_counts_the_rest_and_hides_no_failed_model(tmp_p
     assert summary["Pairs with no graph"].rows[-1][0] == "and 17 more"
     assert status["Pairs with no graph (all are in pair_failures)"].rows[-1][0] == "and 7 more"
     for answers in (summary, status):
-        failed = [(row["model"], row["commonest reason"]) for row in answers["Models with no graph"].named_rows()]
+        failed = [(row["model"], row["commonest reason"]) for row in answers["Models with no new graph"].named_rows()]
         assert failed == [(f"dead {number}", f"refused {number}") for number in range(3)]
 
 

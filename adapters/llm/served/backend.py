@@ -266,24 +266,16 @@ async def open_server(
         yield ServerBackend(spec, sender, await sender.wait_until_up())
 
 
-async def answering_model(watch: SwapWatch) -> str | None:
-    """The model that a new reply names; None where the listing settles it, or where the server gives no reply."""
+async def check_listing(watch: SwapWatch) -> None:
+    """Raises where the server lists other weights than the stored replies came from."""
     spec = watch.spec
     try:
         key = _key(spec)
     except ModelUnavailable:
-        return None  # only the workers need have it
+        return  # only the workers need have it
     async with aclosing(Client(spec.base_url, key)) as client, asyncio.timeout(LOOK_SECONDS):
-        listing = Listing.read(await client.exchange(f"{spec.base_url}/models", None, spec.timeout_seconds))
-        if listing and watch.check_listing(listing):
-            return None
-        body = {**spec.extra, "model": spec.name, "messages": [vars(message) for message in PROBE.messages]}
-        # A model that wants the second name reasons, and its server may give no reply that was cut off.
-        for limit in ({"max_tokens": 16}, {"max_completion_tokens": 256}):
-            answer = await client.exchange(f"{spec.base_url}/chat/completions", body | limit, spec.timeout_seconds)
-            if not (isinstance(answer, Failure) and answer.status in (400, 422)):
-                return response.model if (response := ChatResponse.read(answer)) else None
-    return None
+        if listing := Listing.read(await client.exchange(f"{spec.base_url}/models", None, spec.timeout_seconds)):
+            watch.check_listing(listing)
 
 
 def _total(counts: list[int | None]) -> int | None:

@@ -13,24 +13,23 @@ from ..columns import name_key
 Period = tuple[datetime, datetime]
 NEVER: Period = (datetime.max, datetime.min)
 
-_TWITTERS_NAMES = re.compile(r"tweet|twitter|^idstr$|^publicmetrics")
+# Discord's and Instagram's ids fall in Twitter's own years, so only their files' other columns tell them apart.
+_OTHERS_NAMES = re.compile(r"discord|guild|channel|instagram|shortcode|^mediaid$")
 # Mastodon's ids, read as Twitter's, fall in 2011 until the year 2040.
 _EARLIEST = datetime(2012, 1, 1)
 _MARGIN = timedelta(days=7)
-_TELLING_SHARE = 0.1
 
 
 def period_by_names(header: Sequence[str]) -> Period:
-    return _plausible() if any(_TWITTERS_NAMES.search(name_key(name)) for name in header) else NEVER
+    return NEVER if any(_OTHERS_NAMES.search(name_key(name)) for name in header) else _plausible()
 
 
 def period_by_rows(database: duckdb.DuckDBPyConnection, header: Sequence[str], staged: str) -> Period:
-    """Rows that have both a time and an id are the best witnesses; then Twitter's marks in the names or texts."""
-    [(agreeing, differing, first, last, marked)] = database.sql(f"""
+    """Rows that have both a time and an id are the best witnesses."""
+    [(agreeing, differing, first, last)] = database.sql(f"""
         SELECT
             count(*) FILTER (is_borne_out), count(*) FILTER (NOT is_borne_out),
-            min(posted_at) FILTER (is_borne_out), max(posted_at) FILTER (is_borne_out),
-            avg((contains(text, '//t.co/') OR starts_with(text, 'RT @'))::INTEGER) >= {_TELLING_SHARE}
+            min(posted_at) FILTER (is_borne_out), max(posted_at) FILTER (is_borne_out)
         FROM (
             SELECT *, CASE WHEN NOT lacks_time THEN agrees(id_time(tweet_id), posted_at) END AS is_borne_out
             FROM {staged}
@@ -38,7 +37,7 @@ def period_by_rows(database: duckdb.DuckDBPyConnection, header: Sequence[str], s
     """).fetchall()
     if differing > agreeing:
         return NEVER
-    start, end = _plausible() if marked else period_by_names(header)
+    start, end = period_by_names(header)
     return (min(start, first - _MARGIN), max(end, last + _MARGIN)) if agreeing else (start, end)
 
 

@@ -11,6 +11,7 @@ import duckdb
 from duckdb.func import FunctionNullHandling
 from duckdb.sqltypes import VARCHAR
 
+from ... import duck
 from ...sql_text import file_literal, literal
 from ..records import NO_VALUE
 from .labels import checked_labels
@@ -29,8 +30,8 @@ def connect(folder: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
     """Also yields a scratch folder, which stands in `folder` so as to be on the workspace's disk."""
     with TemporaryDirectory(dir=folder) as scratch:
         config = {"memory_limit": _MEMORY_LIMIT, "temp_directory": scratch, "autoinstall_known_extensions": False}
-        with duckdb.connect(config=dict(config)) as database:
-            database.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        with duck.connect(**config) as database:
+            database.execute("SET TimeZone = 'UTC'")
             # Each thread holds buffers of its own, which cannot spill.
             database.execute(f"SET threads = least(current_setting('threads'), {_MAX_THREADS})")
             yield database, Path(scratch)

@@ -109,8 +109,7 @@ judged AS (
             WHEN strlen(full_text) > $max_text_bytes THEN 'the text is longer than $max_text_bytes bytes'
             WHEN moment IS NULL AND stated_time IS NULL THEN CASE
                 WHEN from_id IS NULL THEN 'there is no time, and the id holds none'
-                ELSE 'there is no time, and nothing shows that the id is one of Twitter''s, which hold one:'
-                    || ' add a time or the tweet''s URL, or name the column of ids tweet_id'
+                ELSE 'there is no time, and the id does not seem to be Twitter''s: add a time or the tweet''s URL'
             END
             WHEN moment IS NULL AND day_first IS NOT NULL
                 THEN 'the time "' || stated_time

@@ -125,5 +125,5 @@ def test_the_papers_tables(lake):
         ("small_no_time", "small", -1, -1),
         ("small", None, None, None),
     ]
-    database.execute("UPDATE score_differences SET difference = -difference")
+    database.execute("UPDATE store.score_differences SET difference = -difference")
     assert database.sql(sql_files("checks")["score_differences__follow_from_the_scores"]).fetchall()

@@ -14,7 +14,7 @@ from knockon.data_contracts.experiment.experiment import Experiment
 from knockon.data_contracts.experiment.tweets import CorpusSpec
 from knockon.tasks.inputs.posts import merged_posts, post_files
 from knockon.tasks.publish.sources import check_sources
-from knockon.tasks.step import run_here
+from tests.fakes.here import run_here
 from tests.fakes.posts import read_corpus, tables_of
 
 LABELS = {"tokens": [], "events": [{"id": "e", "trigger": "rain"}], "causal_relation": {"pairs": []}}

@@ -1,7 +1,9 @@
 """What an audit looks at, what it expects, and what it leaves to read."""
 
+import os
 import random
 import re
+import time
 from datetime import datetime
 from itertools import permutations
 
@@ -102,6 +104,7 @@ def test_a_corpus_may_be_left_with_its_tweets_alone(audit, first):
 def test_a_file_that_was_made_again_is_audited_again(audit, first, tmp_path):
     path = tmp_path / first[2].path
     pl.read_parquet(path).with_columns(probability=-1.0).write_parquet(path)
+    os.utime(path, (time.time() + 1,) * 2)  # a file's time comes from a coarser clock
     assert "probability is at least 0 and at most 1" in failures(audit(first))
 
 

@@ -49,19 +49,16 @@ MASTODON, DISCORD, TIKTOK = 108886543564800000 + 123, 1012511774668800000 + 123,
     ("post", "year"),
     [
         ({"id": MASTODON}, None),
-        ({"id": DISCORD}, None),
-        ({"id": ID}, None),
+        ({"id": DISCORD, "channel_id": 7}, None),
+        ({"id": ID}, 2017),
         ({"tweet_id": MASTODON}, None),
         ({"tweet_id": TIKTOK}, None),
         ({"tweet_id": MASTODON, "date": "soon"}, None),
         ({"id": MASTODON, "url": f"https://example.social/users/a/statuses/{MASTODON}"}, None),
         ({"tweet_id": DISCORD, "url": f"https://discord.com/channels/1/2/{DISCORD}"}, None),
-        ({"id": DISCORD, "link": f"https://twitter.com/a/status/{ID}"}, None),
         ({"url": "https://m.weibo.cn/status/4806543210987654"}, None),
         ({"id": MASTODON, "date": "26 Aug 2022"}, 2022),
         ({"Tweet ID": ID}, 2017),
-        ({"id": ID, "retweet_count": 3}, 2017),
-        ({"id": ID, "text": "rain https://t.co/a"}, 2017),
         ({"tweet_id": ID, "link": "https://example.org/news"}, 2017),
         ({"url": f"/a/status/{ID}"}, 2017),
         ({"id": MASTODON, "url": f"https://mobile.twitter.com/a/statuses/{MASTODON}"}, 2011),
@@ -77,10 +74,10 @@ def test_only_twitters_ids_give_a_time(save, ingest, post, year):
 def test_the_rows_that_have_a_time_show_whose_ids_a_file_has(save, ingest):
     dated = {"text": "rain", "date": "2022-08-26 00:00:00"}
     other = save("a.jsonl", [{"tweet_id": DISCORD} | dated, {"tweet_id": DISCORD + 1, "text": "rain"}])
-    mixed = save("b.csv", rows(id=[ID, ID + 1, DISCORD + 2, MASTODON], created_at=[TIME, "", "", ""]))
+    mixed = save("b.csv", rows(id=[ID, ID + 1, MASTODON], created_at=[TIME, "", ""]))
     corpus = ingest(other, mixed)
     assert corpus.tweets["tweet_id"].cast(int).to_list() == [ID, ID + 1, DISCORD]
-    assert corpus.rejected.select("file", "line").rows() == [("a.jsonl", 2), ("b.csv", 4), ("b.csv", 5)]
+    assert corpus.rejected.select("file", "line").rows() == [("a.jsonl", 2), ("b.csv", 4)]
 
 
 def test_the_file_settles_day_and_month_or_the_row_is_rejected(save, ingest):

@@ -207,7 +207,7 @@ def test_the_view_the_summary_and_the_checks(lake):
     shown = summary.select("tweets", "forecasts", "first_seen", "peak_window", "last_window", "top_places")
     assert shown.rows() == [(4, 1, hours(1), START, hours(6), ["Katy", "Houston"])]
     assert database.execute(sql_files("summary")["4_top_cascades"], ["trial"]).fetchall() == [
-        ("cast", "harvey", "flooding", "closure", 4, 1, "2017-08-26 01:00", "Katy")
+        ("cast", "harvey", "1 of 1", "flooding", "closure", 4, 1, "2017-08-26 01:00", "Katy")
     ]
 
     for table in ("tweets", "events"):
@@ -215,8 +215,8 @@ def test_the_view_the_summary_and_the_checks(lake):
         database.register("given", given).execute(f"INSERT INTO {table} BY NAME FROM given")
     checks = sql_files("checks")
     for check, harm in {
-        "cascades__join_two_types_and_fit_their_window": "UPDATE cascades SET tweets_in_window = 1",
-        "cross_tweet_links__lead_from_an_earlier_tweet": "UPDATE tweets SET posted_at = '2017-08-26'",
+        "cascades__join_two_types_and_fit_their_window": "UPDATE store.cascades SET tweets_in_window = 1",
+        "cross_tweet_links__lead_from_an_earlier_tweet": "UPDATE store.tweets SET posted_at = '2017-08-26'",
     }.items():
         assert not database.sql(checks[check]).fetchall()
         assert database.execute(harm).sql(checks[check]).fetchall()

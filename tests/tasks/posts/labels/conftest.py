@@ -7,12 +7,14 @@ import pytest
 
 from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.workspace import Workspace
+from knockon.adapters.llm.calls import CallStore
 from knockon.adapters.llm.identities import Identities
 from knockon.data_contracts.experiment.experiment import BudgetSpec, Experiment
 from knockon.tasks.posts.labels.frames import as_annotations
 from knockon.tasks.posts.labels.steps import label_posts
 from knockon.tasks.run_context import RunContext, within
-from knockon.tasks.step import make, run_here, with_upstream
+from knockon.tasks.step import make, with_upstream
+from tests.fakes.here import run_here
 from tests.fakes.llm_server import FakeServer
 from tests.fakes.posts import read_corpus
 
@@ -74,6 +76,7 @@ class Study:
             gpus = sum(model.spec.gpus for model in step.asks if model.spec.kind == "vllm")
             with within(RunContext(run_id, BudgetSpec(**budget), gpus)):
                 make(step.folder, pickle.loads(pickle.dumps(partial(step.work, *step.plain_arguments))))
+            CallStore(self.workspace.calls).compact()
         return steps
 
     def label(self, **keys):

@@ -2,8 +2,10 @@ import json
 import re
 
 import polars as pl
+import pytest
 
 from knockon.adapters.lake.frames import read
+from knockon.adapters.llm.backend import CallFailed
 from knockon.adapters.progress import listening
 from knockon.adapters.readers.relations import pair_hash
 from knockon.data_contracts.experiment.labels import CascadePairs
@@ -56,13 +58,17 @@ def test_skipped_cascades_are_recorded_and_make_way_for_weaker_ones(study):
     assert len(read(calls.folder, "llm_calls")) == len(questions) == 4
 
 
-def test_a_useless_model_is_asked_only_so_often(study):
+def test_a_useless_model_is_asked_only_so_often_and_has_failed(study):
+    with pytest.raises(CallFailed, match="10 of its 10 answers are unusable"):
+        bridge(study, [(f"lol{number}", "flood") for number in range(30)], limit=1)
+    assert len(study.server.requests) == 10
+
+
+def test_too_few_cascades_are_warned_of(study):
     events = []
     with listening(events.append):
-        step = bridge(study, [(f"lol{number}", "flood") for number in range(30)], limit=1)
-    assert read(step.folder, "pairs").is_empty()
-    assert len(study.server.requests) == 10
-    assert any("gave 0 of the 1 pairs" in str(event) for event in events)
+        bridge(study, [("harvey", "flood"), ("lol", "flood")], limit=2)
+    assert any("gave 1 of the 2 pairs" in str(event) for event in events)
 
 
 def test_no_cascades_give_no_pairs_and_no_request(study):

@@ -1,12 +1,10 @@
-from concurrent.futures import ThreadPoolExecutor
-
 import duckdb
 import polars as pl
 import pytest
 
 from knockon.adapters.lake.frames import read
-from knockon.adapters.lake.records import RunRecord, now, write_record
-from knockon.adapters.llm.backend import BudgetSpent, CallFailed
+from knockon.adapters.lake.records import Part, RunRecord, now, write_record
+from knockon.adapters.llm.backend import CallFailed
 from knockon.adapters.llm.calls import CallStore
 from knockon.adapters.warehouse.statements import sql_files
 from knockon.data_contracts.errors import InputError
@@ -94,26 +92,26 @@ def test_unusable_replies_and_refused_requests_are_recorded_and_label_nothing(st
     assert list(study.labels(merged.folder)) == [0]
 
     study.write_tweets(["rude"])
-    with pytest.raises(CallFailed, match="refused every request"):
+    with pytest.raises(CallFailed, match="flagged"):
         study.label(labeller=ALL)
 
 
 def test_a_passing_fault_is_not_kept_and_costs_one_more_request(study):
     study.write_tweets(many(4))
     study.server.faults.append(Fault(500))
-    with pytest.raises(CallFailed, match="1 of 4 requests failed"):
+    with pytest.raises(CallFailed, match="1 of 4 requests got no reply"):
         study.label(labeller=ALL)
     assert len(study.labels(study.label(labeller=ALL))) == 4
     assert len(asked(study)) == 5
 
 
-def test_steps_side_by_side_share_a_budget_and_the_next_run_goes_on(study):
+def test_steps_share_a_budget_and_the_next_run_goes_on(study):
     study.write_tweets(many(4))
     study.write_tweets(many(8)[4:], "other.jsonl")
     plans = [study.plan(labeller=ALL), study.plan("other", "other.jsonl", labeller=ALL)]
-    with ThreadPoolExecutor() as pool:
-        runs = [pool.submit(study.run, steps, calls=5) for steps in plans]
-    assert sum(isinstance(run.exception(), BudgetSpent) for run in runs) == 1
+    study.run(plans[0], calls=5)
+    with pytest.raises(CallFailed, match="budget"):
+        study.run(plans[1], calls=5)
     assert len(asked(study)) == 5
     study.run([*plans[0], *plans[1]], "run-2", calls=5)
     store = CallStore(study.workspace.calls)
@@ -145,9 +143,11 @@ def test_pruning_keeps_the_replies_behind_kept_labels(study):
     for number, tweets in enumerate((many(3), many(5)[2:]), 1):
         study.write_tweets(tweets)
         steps = study.run(study.plan(labeller=ALL))
-        folders = [step.folder.relative_to(study.workspace.root).as_posix() for step in steps]
+        [calls] = study.run(call_steps(steps, study.workspace))
+        folders = [step.folder.relative_to(study.workspace.root).as_posix() for step in (*steps, calls)]
         record = RunRecord(number=number, experiment="s", started_at=now(), settings="{}", versions={}, folders=folders)
         record.results_run_id = record.run_id
+        record.parts = [Part(table="llm_calls", path=f"{folders[-1]}/llm_calls.parquet", labels=dict(calls.constants))]
         write_record(study.workspace, record)
     assert prune(study.workspace, keep=1, replies=True, dry_run=False).replies == 2
     left = CallStore(study.workspace.calls).scan().collect()

@@ -1,0 +1,114 @@
+"""What the first release stored opens, whole."""
+
+import json
+import multiprocessing
+import os
+import shutil
+
+import duckdb
+import pytest
+
+from knockon.adapters.lake import workspace as workspaces
+from knockon.adapters.warehouse.query import reading
+from tests.released.archive import settings_of, unpack
+from tests.released.make import answer
+
+SCHEMAS = "table_schema IN ('main', 'history') AND table_name NOT LIKE 'changed_%'"
+
+
+def released_rows(folder):
+    """Every row of `main` and `history` in the release's own database, by the query that gives them."""
+    copy = shutil.copyfile(folder / "workspace/knockon.duckdb", folder / "released.duckdb")
+    with duckdb.connect(copy, read_only=True) as database:
+        columns = "string_agg('\"' || column_name || '\"' ORDER BY ordinal_position)"
+        query = f"SELECT 'SELECT ' || {columns} || ' FROM ' || table_schema || '.' || table_name"
+        query += f" FROM information_schema.columns WHERE {SCHEMAS} GROUP BY table_schema, table_name"
+        return {query: rows_of(database, query) for (query,) in database.sql(query).fetchall()}
+
+
+def rows_of(database, query):
+    # A view's sums depend, in their last digits, on the order of the rows.
+    rows = database.sql(query).fetchall()
+    return sorted(repr([round(value, 9) if isinstance(value, float) else value for value in row]) for row in rows)
+
+
+def assert_whole(workspace, released, only=""):
+    with reading(workspace) as database:
+        for query, rows in released.items():
+            if only in query:
+                assert rows_of(database, f"{query} WHERE run_id <= 'run-000003'") == rows, query
+
+
+def test_every_row_is_there_before_any_run(tmp_path):
+    workspace = unpack(tmp_path)
+    released = released_rows(tmp_path)
+    assert sum(map(len, released.values())) > 5000
+    assert_whole(workspace, released)
+
+
+def upgrade_and_die(root):
+    workspaces.write_text = lambda *_: os._exit(9)
+    with workspaces.Workspace(root).locked():
+        pass
+
+
+def test_a_kill_in_the_upgrade_loses_nothing(tmp_path):
+    workspace = unpack(tmp_path)
+    released = released_rows(tmp_path)
+    dying = multiprocessing.get_context("fork").Process(target=upgrade_and_die, args=[workspace.root])
+    dying.start()
+    dying.join()
+    assert (dying.exitcode, (workspace.root / "warehouse").exists()) == (9, False)
+    with workspace.locked():
+        assert json.loads((workspace.root / "workspace.json").read_text()) == {"format": 2}
+    assert_whole(workspace, released)
+
+
+@pytest.fixture
+def upgraded(project, llm):
+    def use(experiment):
+        project.settings = settings_of(project.folder, experiment, llm.url) | {"compute": project.settings["compute"]}
+        return project
+
+    llm.answer = answer
+    project.home = unpack(project.folder).root
+    return use
+
+
+def test_the_same_experiment_asks_for_no_reply_again(upgraded, llm):
+    study = upgraded("study")
+    released = released_rows(study.folder)
+    tables = ["graph_edges", "graph_metrics", "link_verdicts", "llm_calls", "tweets", "tweet_labels", "causal_links"]
+    changing = ["run_id", "graph_id", "classifier_id", "stale", "probability"]
+    before = study.results(tables, without=changing)
+    assert sum(work["calls"] for work in study.plan() if work["stage"] == "graphs") == 0
+    study.run()
+    assert llm.requests == []
+    assert study.results(tables, without=changing) == before
+    assert_whole(workspaces.Workspace(study.home), released, only=" FROM history.")
+
+    # Its one reply that a stopped server broke off is asked again.
+    llm.answer = lambda body: answer(body | {"model": "mended"})
+    assert study.value("SELECT count(*) FROM chains WHERE event = 'rural pov'") == 1
+    upgraded("aborted").run()
+    assert len(llm.requests) == 1
+    assert study.value("SELECT count(*) FROM chains WHERE event = 'rural pov'") == 0
+
+
+def test_saved_classifiers_score_as_they_did(tmp_path):
+    from knockon.data_contracts.experiment.experiment import Experiment
+    from knockon.data_contracts.tables.catalog import TABLES
+    from tests.fakes.planned import Planned
+
+    workspace = unpack(tmp_path)
+    settings = {
+        "name": "saved",
+        "corpora": {"flood": settings_of(tmp_path, "encoded", None)["corpora"]["flood"]},
+        "classifiers": {name: {"saved": f"saved/{name}", "score": "flood"} for name in ("words", "cast")},
+    }
+    planned = Planned(Experiment.model_validate(settings, context={"folder": tmp_path}), workspace).run("scoring")
+    links = planned.table(TABLES["causal_links"]).sort("cause_event_id", "effect_event_id")
+    for name in ("words", "cast"):
+        expected = json.loads((tmp_path / f"saved/{name}.json").read_text())
+        found = links.filter(links["classifier_id"].str.starts_with(name)).select(*expected[0]).to_dicts()
+        assert found == [pytest.approx(link, abs=1e-4) for link in expected]
