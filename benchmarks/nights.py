@@ -1,4 +1,4 @@
-"""A corpus that gains a file each night: the CPU time of each night's run, and the workspace beside one made at once."""
+"""A corpus that gains a file each night: each night's CPU time, and the workspace beside one made at once."""
 
 import argparse
 import csv

@@ -30,6 +30,7 @@ import tomli_w
 from benchmarks.harness import HAZARDS, invented_pairs, write_pairs
 from knockon.adapters.tether import Tethered, free_port
 from knockon.data_contracts.tables.catalog import TABLES
+from knockon.examples import EXAMPLE
 from knockon.flows.environment import set_library_defaults
 from tests.fakes.llm_server import FakeServer
 from tests.fakes.processes import survivors
@@ -40,7 +41,7 @@ VICTIMS = ["run", "worker", "llm", "run", "worker", "run", "sigterm", "prefect",
 IN_FLIGHT = 4
 PATIENCE_SECONDS = 600
 # What tells runs apart, however calm they are.
-OF_THE_RUN = ["run_id", "latency_seconds", "created_at"]
+OF_THE_RUN = ["run_id", "latency_seconds", "made_at"]
 
 
 class Fault(Exception):
@@ -74,8 +75,11 @@ class Study(ExitStack):
             "pairs": {"invented": {"path": str(inputs / "pairs.csv")}},
             "models": {"loopback": model},
             "graphs": [{"method": "mcts", "iterations": 2, "models": ["loopback"]}],
-            "corpora": {"storm": {"path": str(inputs / "posts.csv"), "place_model": "", "triggers": "patterns"}},
-            "classifiers": {"words": {"model": "word_prior", "train": "starter", "score": "storm"}},
+            "corpora": {
+                "storm": {"path": str(inputs / "posts.csv"), "place_model": "", "triggers": "patterns"},
+                "labelled": {"path": str(EXAMPLE.parent / "data" / "tweets.jsonl"), "place_model": ""},
+            },
+            "classifiers": {"words": {"model": "word_prior", "train": "labelled", "score": "storm"}},
             "compute": {"workers": 1},
         }
         (folder / "soak.toml").write_text(tomli_w.dumps(experiment))

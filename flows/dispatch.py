@@ -36,7 +36,7 @@ _dispatchers: dict[str, "Dispatcher"] = {}
 
 
 def subflow(name: str, work: Callable[[str, str], Any], run: Run, after: Iterable[UUID], **options: Any) -> State:
-    """`after` names the task runs that it follows in Prefect's graph."""
+    """`after` names the flow runs that it follows in Prefect's graph."""
     parent = FlowRunContext.get()
     assert parent is not None
     title = f"{name}: {run.record.experiment}"
@@ -46,16 +46,16 @@ def subflow(name: str, work: Callable[[str, str], Any], run: Run, after: Iterabl
         return named(str(run.workspace.root), run.record.run_id, wait_for=_edges(after), return_state=True)
 
 
-def _edges(task_run_ids: Iterable[UUID]) -> list[State]:
+def _edges(run_ids: Iterable[UUID]) -> list[State]:
     """Work starts only once all that it reads is stored, so there is nothing left for Prefect to wait for."""
-    return [Completed(data=True, state_details=StateDetails(task_run_id=run_id)) for run_id in task_run_ids]
+    return [Completed(data=True, state_details=StateDetails(task_run_id=run_id)) for run_id in run_ids]
 
 
 def run_steps(home: str, run_id: str) -> State | None:
     """Runs each of this flow's missing steps as soon as its upstream steps, of any flow, are done."""
     context = FlowRunContext.get()
     assert context and context.flow and context.flow_run
-    return _dispatchers[home].work_through(context.flow.name, context.flow_run.parent_task_run_id)
+    return _dispatchers[home].work_through(context.flow.name, context.flow_run.id)
 
 
 class Dispatcher:
@@ -67,7 +67,7 @@ class Dispatcher:
         self._threads: dict[str, threading.Thread] = {}
         # What ends every flow at once.
         self._stop: BaseException | None = None
-        # The task runs that stand for each flow, and that made each step.
+        # Prefect's run of each flow, and the task runs that made each step.
         self._flow_runs: dict[str, UUID] = {}
         self._task_runs: dict[tuple[str, ...], list[UUID]] = {}
 
@@ -131,10 +131,10 @@ class Dispatcher:
         with self._changed:
             self._changed.notify_all()
 
-    def work_through(self, name: str, task_run_id: UUID | None) -> State | None:
+    def work_through(self, name: str, flow_run_id: UUID) -> State | None:
         running: dict[Job, PrefectDaskFuture[None]] = {}
         failures = []
-        self._flow_runs |= {name: task_run_id} if task_run_id else {}
+        self._flow_runs[name] = flow_run_id
         try:
             while (turn := self._next(name, running)) is not None:
                 starting, ended = turn
@@ -177,7 +177,6 @@ class Dispatcher:
         if job.worker:
             placement |= {"workers": [job.worker.name], "allow_other_workers": not placement}
         run = RunContext(self._run.record.run_id, plan.experiment.budget, gpus, job.share)
-        upstream = {run_id for need in _upstream(job.steps) for run_id in self._task_runs.get(need, ())}
         self._workers.watched.add(job.name)
         self._run.watcher.progress(job.name, 0)
         with annotate(**placement):
@@ -186,12 +185,21 @@ class Dispatcher:
                 job.calls,
                 run,
                 Placement(self._workers.topic, bool(job.worker), own_gpu),
-                wait_for=_edges(upstream),
+                wait_for=_edges(self._task_runs_before(job.steps)),
             )
         for one in job.steps:
             self._task_runs.setdefault(_place(one), []).append(future.task_run_id)
         future.wrapped_future.add_done_callback(self._wake)
         return future
+
+    def _task_runs_before(self, steps: Sequence[Step]) -> set[UUID]:
+        """The nearest ones: a step that had nothing to do has no task, and passes its edges on."""
+        found, seen = set[UUID](), set[str]()
+        while steps := [*{need.key: need for step in steps for need in step.upstream if need.key not in seen}.values()]:
+            seen.update(step.key for step in steps)
+            found.update(run_id for step in steps for run_id in self._task_runs.get(_place(step), ()))
+            steps = [step for step in steps if _place(step) not in self._task_runs]
+        return found
 
     def _wake(self, _: object) -> None:
         with self._changed:
@@ -216,10 +224,6 @@ class Dispatcher:
 def _place(step: Step) -> tuple[str, ...]:
     """What stays the same of a step when the plan is drawn again."""
     return step.stage, step.subject, step.partition
-
-
-def _upstream(steps: Sequence[Step]) -> set[tuple[str, ...]]:
-    return {_place(need) for step in steps for need in step.upstream}
 
 
 def _error_of(future: PrefectDaskFuture[None]) -> Exception | None:

@@ -5,8 +5,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from prefect import State, flow, get_run_logger
+from prefect.exceptions import FailedRun
 from prefect.runtime import flow_run
-from prefect.states import Cancelled
+from prefect.states import Cancelled, Failed
 
 from ..adapters.lake.workspace import Workspace
 from ..adapters.readers.experiment_file import read_experiment
@@ -22,10 +23,6 @@ from .watcher import STARTING
 
 # `knockon run` has begun its run, and its cluster, before it knows that it needs Prefect. By workspace.
 _begun: dict[str, tuple[Run, Callable[[], str]]] = {}
-
-
-class Incomplete(KnockonError):
-    """The run has published what is whole, and some work is left for the next."""
 
 
 def _experiment_name() -> str:
@@ -53,14 +50,15 @@ def knockon_run(experiment_file: str, home: str, retry_failed: bool = False) -> 
             finished = Dispatcher(run, scheduler()).run_flows() if scheduler else []
             subflow("publish", publish, run, finished).result()
     if run.record.status != "succeeded":
-        raise Incomplete(closing_line(run.record))
+        return Failed(message=closing_line(run.record))
     get_run_logger().info("%s", closing_line(run.record))
     return None
 
 
 def run_flow(run: Run, experiment_file: Path, retry_failed: bool) -> None:
+    """A run that is incomplete says so in its record."""
     home = str(run.workspace.root)
-    with dask_cluster(run.plan.experiment.compute) as scheduler, prefect_server(), suppress(Incomplete):
+    with dask_cluster(run.plan.experiment.compute) as scheduler, prefect_server(), suppress(FailedRun):
         scheduler()
         run.watcher.progress(STARTING, 1)
         _begun[home] = run, scheduler

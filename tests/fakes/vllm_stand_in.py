@@ -1,7 +1,8 @@
 """Plays `vllm serve` with the fake server, and a child process as its engine.
 
 It appends what it was started with to the file named by STAND_IN_RECORD. STAND_IN_FATE scripts it:
-"no start"; "company", to wait for a second one that is alive; or "exit:N" and "engine:N" to exit or lose the engine after N replies.
+"no start"; "company", to wait for a second one that is alive;
+or "exit:N" and "engine:N" to exit or lose the engine after N replies.
 """
 
 import json

@@ -53,6 +53,10 @@ def test_prefect_shows_a_dead_model_as_failed_and_the_corpus_as_completed(projec
         logs = LogFilter(task_run_id={"any_": [tasks[asking].id]})
         wait_until(lambda: any("does not answer" in log.message for log in client.read_logs(logs)))
         [run] = (run for run in flows if run.name == name)
+        graph = client._client.get(f"/flow_runs/{run.id}/graph-v2").json()
+        nodes = {node["id"]: node for _, node in graph["nodes"]}
+        [publishing] = (node for node in nodes.values() if node["label"].startswith("publish"))
+        assert len({nodes[parent["id"]]["label"] for parent in publishing["parents"]}) == 4
         assert run.parameters == {
             "experiment_file": str(project.file),
             "home": str(project.home),

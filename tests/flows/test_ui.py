@@ -11,7 +11,7 @@ import pytest
 from tests.fakes.llm_server import Fault
 from tests.fakes.serving import Serving, post
 from tests.project import PAIRS
-from tests.services import BIN, wait_until
+from tests.services import BIN
 
 WORK_POOL = Path(__file__).resolve().parents[2] / "deployments/work-pool/prefect.yaml"
 
@@ -52,7 +52,5 @@ def test_a_work_pools_worker_runs_the_deployment(project, llm, prefect_url):
     ):
         subprocess.run([BIN / "prefect", *command], env=env, cwd=project.folder, check=True)
     assert project.value("SELECT count(*) FROM graph_metrics") == len(PAIRS)
-    completed = {"name": {"any_": ["study"]}, "state": {"type": {"any_": ["COMPLETED"]}}}
-    wait_until(
-        lambda: [run for run in post(prefect_url, "flow_runs/filter", flow_runs=completed) if run["deployment_id"]]
-    )
+    runs = post(prefect_url, "flow_runs/filter", deployments={"name": {"any_": ["nightly"]}})
+    assert ("study", "Completed") in [(run["name"], run["state_name"]) for run in runs]
