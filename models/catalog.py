@@ -3,17 +3,13 @@
 from pathlib import Path
 from typing import Any
 
-from ..data_contracts.experiment.classifiers import ModelName, Settings
+from ..data_contracts.experiment.classifiers import Settings
 from .classifiers.model import PairModel
 
 
 def build_model(settings: Settings, encoder: Path | None) -> PairModel[Any]:
-    return _class_of(settings.model)(settings, encoder)
-
-
-def _class_of(name: ModelName) -> type[PairModel[Any]]:
-    """Only the one that is wanted is imported: transformers and torch-geometric take seconds each."""
-    match name:
+    """Only the class that is wanted is imported: transformers and torch-geometric take seconds each."""
+    match settings.model:
         case "cast":
             from .cast.model import Cast as Model
         case "no_graph":
@@ -38,4 +34,4 @@ def _class_of(name: ModelName) -> type[PairModel[Any]]:
             from .baselines.ppat import Ppat as Model
         case "daprompt":
             from .baselines.daprompt import DaPrompt as Model
-    return Model
+    return Model(settings, encoder)

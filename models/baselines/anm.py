@@ -2,13 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
 import torch
 
-from ...data_contracts.experiment.classifiers import Settings
-from ..cast.features import training_moments
-from ..classifiers.corpus import Labelled
+from ..cast.features import Standardising
 from ..classifiers.examples import TextExample
 from ..classifiers.model import TextModel
 from .vectors import pair_vectors
@@ -20,20 +17,8 @@ _GRID_END = _MOST_DEVIATIONS + 2
 _PAIRS_PER_BLOCK = 32
 
 
-class AdditiveNoise(TextModel):
+class AdditiveNoise(Standardising[TextExample], TextModel):
     """If x causes y, the residual of y on x is independent of x, and that of x on y depends on y. No label is read."""
-
-    # The training vectors' mean and standard deviation. A few of an encoder's dimensions dwarf the rest.
-    centre: torch.Tensor
-    spread: torch.Tensor
-
-    def __init__(self, settings: Settings, encoder: Path | None) -> None:
-        super().__init__(settings, encoder)
-        self.register_buffer("centre", torch.empty(0))
-        self.register_buffer("spread", torch.empty(0))
-
-    def prepare(self, corpora: Sequence[Labelled]) -> None:
-        self.centre, self.spread = training_moments(corpora, self.settings.trigger_weight)
 
     def forward(self, batch: Sequence[TextExample]) -> torch.Tensor:
         vectors = pair_vectors(batch, self.settings).to(self.device).unflatten(1, (2, -1))

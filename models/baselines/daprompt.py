@@ -11,6 +11,7 @@ from torch.nn import functional
 from transformers import AutoModelForMaskedLM
 
 from ...data_contracts.experiment.classifiers import Settings
+from ..classifiers.model import Loss
 from ..classifiers.tokens import Tokens
 from ..classifiers.tuning import TunableEncoder, pooled, span_members, tuning_optimizer
 from .sequences import PairSequence, SequenceModel
@@ -63,10 +64,8 @@ class DaPrompt(SequenceModel):
         odds = self._marker_odds(batch)
         return functional.logsigmoid(odds).logsumexp(dim=0) - functional.logsigmoid(-odds).logsumexp(dim=0)
 
-    def losses(
-        self, batch: Sequence[PairSequence], is_causal: torch.Tensor, class_weights: torch.Tensor
-    ) -> torch.Tensor:
-        first, second = (self.logit_losses(odds, is_causal, class_weights) for odds in self._marker_odds(batch))
+    def losses(self, batch: Sequence[PairSequence], is_causal: torch.Tensor, loss: Loss) -> torch.Tensor:
+        first, second = (loss(odds, is_causal) for odds in self._marker_odds(batch))
         return (first + second) / 2
 
     def _marker_odds(self, batch: Sequence[PairSequence]) -> torch.Tensor:

@@ -1,6 +1,6 @@
 """DECI, or RichGCN (Phu and Nguyen 2021): graph convolutions over a mixture of a text's relations."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,12 +12,11 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ...data_contracts.experiment.classifiers import Settings
 from ..classifiers.corpus import Corpus
-from ..classifiers.examples import TextExample, like_length_batches, tweet_examples
-from ..classifiers.model import PairModel
+from ..classifiers.examples import TextExample, blocks, like_length_batches, tweet_examples
+from ..classifiers.model import Loss, PairModel
 from ..classifiers.tokens import tokenize
 from ..classifiers.tuning import TunableEncoder, pooled, span_members
 from .mention_graph import RELATIONS, Nodes
-from .sequences import blocks, sized_batches
 
 _TEXTS_PER_BATCH = 16
 _REGULARISER_WEIGHT = 0.1
@@ -33,15 +32,6 @@ class MentionGraph:
     @property
     def pairs(self) -> np.ndarray:
         return self.tweet.pairs
-
-
-@dataclass(frozen=True)
-class _PairGraphs:
-    """Each pair's own graph, padded."""
-
-    nodes: torch.Tensor  # [pairs, nodes, hidden]: X·W₁
-    edges: torch.Tensor  # [pairs, nodes, nodes]: A
-    events: torch.Tensor  # [pairs, 2, nodes]: 1 at the cause and at the effect
 
 
 class Deci(PairModel[MentionGraph]):
@@ -66,34 +56,34 @@ class Deci(PairModel[MentionGraph]):
         for tweets in blocks(tweet_examples(corpus, among)):
             nodes = [Nodes.of(tweet.text, tweet.spans) for tweet in tweets]
             tokens = tokenize(self.encoder.tokenizer, [n.text for n in nodes], [n.spans for n in nodes])
-            for rows in like_length_batches(range(len(tweets)), [len(t.ids) for t in tokens], _TEXTS_PER_BATCH, False):
-                states = self.encoder.eval()([tokens[row].ids for row in rows])
-                means = pooled(span_members([tokens[row] for row in rows], self.device), states).cpu()
-                for row, padded in zip(rows, means, strict=True):
-                    vectors = padded[: len(tokens[row].members)]
-                    yield MentionGraph(tweets[row], vectors.half(), nodes[row].relations(vectors).half())
+            read = zip(tweets, nodes, tokens, strict=True)
+            for batch in like_length_batches(read, lambda each: len(each[2].ids), _TEXTS_PER_BATCH):
+                texts = [text for _, _, text in batch]
+                means = pooled(span_members(texts, self.device), self.encoder.eval()([t.ids for t in texts])).cpu()
+                for (tweet, its_nodes, text), padded in zip(batch, means, strict=True):
+                    vectors = padded[: len(text.members)]
+                    yield MentionGraph(tweet, vectors.half(), its_nodes.relations(vectors).half())
 
-    def batches(self, examples: Iterable[MentionGraph]) -> Iterator[Sequence[MentionGraph]]:
-        return sized_batches(self, examples, lambda graph: len(graph.vectors))
+    def size_of(self, example: MentionGraph) -> int:
+        return len(example.vectors)
 
     def forward(self, batch: Sequence[MentionGraph]) -> torch.Tensor:
-        graphs = self._graphs(batch)
-        return self._logits(graphs.events @ self._convolve(graphs.nodes, graphs.edges))
+        nodes, edges, events = self._graphs(batch)
+        return self._logits(events @ self._convolve(nodes, edges))
 
-    def losses(
-        self, batch: Sequence[MentionGraph], is_causal: torch.Tensor, class_weights: torch.Tensor
-    ) -> torch.Tensor:
+    def losses(self, batch: Sequence[MentionGraph], is_causal: torch.Tensor, loss: Loss) -> torch.Tensor:
         """The regulariser asks that a graph say the same without its weak edges."""
-        graphs = self._graphs(batch)
-        states = self._convolve(graphs.nodes, graphs.edges)
+        nodes, edges, events = self._graphs(batch)
+        states = self._convolve(nodes, edges)
         with torch.no_grad():
-            pruned = self._convolve(graphs.nodes, graphs.edges * (graphs.edges >= _WEAKEST_EDGE))
+            pruned = self._convolve(nodes, edges * (edges >= _WEAKEST_EDGE))
         # A padded node has no edge, so its state is zero and never above a real one.
         drift = (states.amax(dim=1) - pruned.amax(dim=1)).square().mean(dim=1)
-        logits = self._logits(graphs.events @ states)
-        return self.logit_losses(logits, is_causal, class_weights) + _REGULARISER_WEIGHT * drift
+        return loss(self._logits(events @ states), is_causal) + _REGULARISER_WEIGHT * drift
 
-    def _graphs(self, batch: Sequence[MentionGraph]) -> _PairGraphs:
+    def _graphs(self, batch: Sequence[MentionGraph]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Each pair's own graph, padded: X·W₁ [pairs, nodes, hidden], A [pairs, nodes, nodes], and
+        [pairs, 2, nodes] with 1 at the cause and at the effect."""
         sizes = [len(graph.vectors) for graph in batch]
         most = max(sizes)
         projected = self.first(torch.cat([graph.vectors for graph in batch]).to(self.device).float()).split(sizes)
@@ -107,7 +97,7 @@ class Deci(PairModel[MentionGraph]):
         nodes = pad_sequence(list(projected), batch_first=True).index_select(0, tweets)
         weights = self.mix((chosen @ nodes).flatten(1)).softmax(dim=1)
         edges = torch.einsum("pr,prij->pij", weights, relations.to(self.device).float()[tweets])
-        return _PairGraphs(nodes, edges, chosen[:, :2])
+        return nodes, edges, chosen[:, :2]
 
     def _convolve(self, nodes: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
         return (edges @ self.second((edges @ nodes).relu())).relu()

@@ -1,6 +1,6 @@
 """PPAT (Liu et al. 2023): a graph whose nodes are pairs of events, which attend along paths through a third."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import torch
@@ -8,52 +8,43 @@ from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 from ...data_contracts.experiment.classifiers import Settings
-from ..cast.features import event_vectors, training_moments
-from ..classifiers.corpus import Labelled
+from ..cast.features import Standardising, event_vectors
 from ..classifiers.encoder import encoder_width
 from ..classifiers.examples import TextExample
-from ..classifiers.model import TextModel
-from .sequences import sized_batches
-
-_TRIGGER_ALONE = 1.0
+from ..classifiers.model import Loss, TextModel
 
 
-class Ppat(TextModel):
+class Ppat(Standardising[TextExample], TextModel):
     """A pair starts as [u ‖ v ‖ u·v]. One classifier scores it before and after the layer, and both losses count."""
 
-    # The training vectors' mean and standard deviation. A few of an encoder's dimensions dwarf the rest.
-    centre: torch.Tensor
-    spread: torch.Tensor
+    scores_in_blocks = True
+
+    @property
+    def trigger_weight(self) -> float:
+        return 1.0
 
     def __init__(self, settings: Settings, encoder: Path | None) -> None:
         super().__init__(settings, encoder)
         width, hidden = encoder_width(encoder), settings.hidden_size
-        self.register_buffer("centre", torch.zeros(width))
-        self.register_buffer("spread", torch.ones(width))
         self.dropout = nn.Dropout(settings.dropout)
         self.project_events = nn.Linear(width, hidden)
         self.project_pairs = nn.Sequential(nn.Linear(3 * hidden, hidden), nn.LayerNorm(hidden))
         self.layer = PathAttention(hidden, settings.heads, settings.dropout)
         self.classify = nn.Sequential(nn.Linear(hidden, hidden), nn.ReLU(), self.dropout, nn.Linear(hidden, 1))
 
-    def prepare(self, corpora: Sequence[Labelled]) -> None:
-        self.centre, self.spread = training_moments(corpora, _TRIGGER_ALONE)
-
-    def batches(self, examples: Iterable[TextExample]) -> Iterator[Sequence[TextExample]]:
-        return sized_batches(self, examples, lambda example: len(example.events))
+    def size_of(self, example: TextExample) -> int:
+        return len(example.events)
 
     def forward(self, batch: Sequence[TextExample]) -> torch.Tensor:
         return self._stages(batch)[1]
 
-    def losses(
-        self, batch: Sequence[TextExample], is_causal: torch.Tensor, class_weights: torch.Tensor
-    ) -> torch.Tensor:
-        before, after = (self.logit_losses(logits, is_causal, class_weights) for logits in self._stages(batch))
-        return before + after
+    def losses(self, batch: Sequence[TextExample], is_causal: torch.Tensor, loss: Loss) -> torch.Tensor:
+        before, after = self._stages(batch)
+        return loss(before, is_causal) + loss(after, is_causal)
 
     def _stages(self, batch: Sequence[TextExample]) -> tuple[torch.Tensor, torch.Tensor]:
         """The logits before the layer and after it."""
-        vectors = [event_vectors(example.corpus.embeddings, example.events, _TRIGGER_ALONE) for example in batch]
+        vectors = [event_vectors(example.corpus.embeddings, example.events, self.trigger_weight) for example in batch]
         padded = pad_sequence(vectors, batch_first=True).to(self.device)
         events = self.project_events(self.dropout((padded - self.centre) / self.spread))
         causes, effects = torch.broadcast_tensors(events[:, :, None], events[:, None, :])

@@ -1,14 +1,12 @@
 """A random forest on the two triggers' vectors. scikit-learn fits it, and its trees are kept as tensors."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from sklearn.ensemble import RandomForestClassifier
 
-from ...data_contracts.experiment.classifiers import Settings
 from ..classifiers.corpus import Labelled
 from ..classifiers.examples import TextExample
 from ..classifiers.model import TextModel
@@ -24,16 +22,12 @@ _HALF_A_VOTE = 0.5 / _TREES
 class RandomForest(TextModel):
     """All trees' nodes lie end to end. A leaf is its own child, so every walk can take the same number of steps."""
 
+    fitted = ("roots", "features", "thresholds", "branches", "shares")
     roots: torch.Tensor  # [trees]
     features: torch.Tensor  # [nodes]
     thresholds: torch.Tensor  # [nodes]
     branches: torch.Tensor  # [nodes, 2]: the child at or below the threshold, and the child above it
     shares: torch.Tensor  # [nodes]: the weighted share of causal pairs
-
-    def __init__(self, settings: Settings, encoder: Path | None) -> None:
-        super().__init__(settings, encoder)
-        for name in ("roots", "features", "thresholds", "branches", "shares"):
-            self.register_buffer(name, torch.empty(0))
 
     def prepare(self, corpora: Sequence[Labelled]) -> None:
         vectors, is_causal = training_vectors(corpora, self.settings, MOST_PAIRS)

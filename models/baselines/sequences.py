@@ -1,24 +1,19 @@
 """The base of the models that read one sequence of tokens for each pair."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..classifiers.corpus import Corpus
-from ..classifiers.examples import like_length_batches, tweet_examples
+from ..classifiers.examples import blocks, tweet_examples
 from ..classifiers.model import PairModel
 from ..classifiers.tokens import Tokens, tokenize
 
 if TYPE_CHECKING:
     from transformers import PreTrainedTokenizerBase
 
-T = TypeVar("T")
-
-_EXAMPLES_PER_BLOCK = 1024
-_SCORING_BATCH = 32
 _MOST_TRIGGER_TOKENS = 16
 
 
@@ -48,18 +43,5 @@ class SequenceModel(PairModel[PairSequence]):
                     sequence = self.sequence(Tokens(tokens.ids, tokens.members[pair]))
                     yield PairSequence(tweet.events[pair, None], sequence)
 
-    def batches(self, examples: Iterable[PairSequence]) -> Iterator[Sequence[PairSequence]]:
-        return sized_batches(self, examples, lambda example: len(example.tokens.ids))
-
-
-def sized_batches(model: PairModel, examples: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
-    """Batches of like size. Scoring holds one block of examples at a time."""
-    count = model.settings.batch_size if model.training else _SCORING_BATCH
-    for block in [list(examples)] if model.training else blocks(examples):
-        yield from like_length_batches(block, [size_of(example) for example in block], count, model.training)
-
-
-def blocks(items: Iterable[T], size: int = _EXAMPLES_PER_BLOCK) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while block := list(islice(remaining, size)):
-        yield block
+    def size_of(self, example: PairSequence) -> int:
+        return len(example.tokens.ids)

@@ -1,13 +1,11 @@
 """A support vector machine on the two triggers' vectors. scikit-learn fits it, and its support is kept as tensors."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
 from sklearn.svm import SVC
 
-from ...data_contracts.experiment.classifiers import Settings
 from ..classifiers.corpus import Labelled
 from ..classifiers.examples import TextExample
 from ..classifiers.model import TextModel
@@ -23,14 +21,10 @@ _PAIRS_PER_BLOCK = 1024
 class SupportVectors(TextModel):
     """The logit is the decision function Σ_s w_s·exp(−γ·‖x − s‖²) + b."""
 
+    fitted = ("support", "weights", "intercept")
     support: torch.Tensor  # [support vectors, 2 · width]
     weights: torch.Tensor  # [support vectors]
     intercept: torch.Tensor  # [1]
-
-    def __init__(self, settings: Settings, encoder: Path | None) -> None:
-        super().__init__(settings, encoder)
-        for name in ("support", "weights", "intercept"):
-            self.register_buffer(name, torch.empty(0))
 
     def prepare(self, corpora: Sequence[Labelled]) -> None:
         vectors, is_causal = training_vectors(corpora, self.settings, MOST_PAIRS)

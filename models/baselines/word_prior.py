@@ -2,12 +2,10 @@
 
 import hashlib
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import torch
 
-from ...data_contracts.experiment.classifiers import Settings
 from ..classifiers.corpus import Corpus, Labelled
 from ..classifiers.examples import TextExample
 from ..classifiers.model import TextModel
@@ -19,13 +17,9 @@ _SMOOTHING = 2.0
 class WordPrior(TextModel):
     """The rate of the two words together backs off to those of the cause and the effect, and they to the base rate."""
 
+    fitted = ("keys", "counts")
     keys: torch.Tensor  # [keys], sorted
     counts: torch.Tensor  # [keys, 2]: the pairs with that key, and the links among them
-
-    def __init__(self, settings: Settings, encoder: Path | None) -> None:
-        super().__init__(settings, encoder)
-        self.register_buffer("keys", torch.empty(0, dtype=torch.int64))
-        self.register_buffer("counts", torch.empty(0, 2))
 
     def prepare(self, corpora: Sequence[Labelled]) -> None:
         splits = [(labelled.corpus, *labelled.training_pairs()) for labelled in corpora]

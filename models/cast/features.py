@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from ..classifiers.corpus import Corpus, Embeddings, Labelled
+from ..classifiers.model import E, PairModel
 
 TEMPORAL_WIDTH = 4
 SPATIAL_WIDTH = 6
@@ -61,16 +62,26 @@ def tweet_spatial_features(corpus: Corpus) -> np.ndarray:
     )
 
 
-def training_moments(corpora: Sequence[Labelled], trigger_weight: float) -> tuple[torch.Tensor, torch.Tensor]:
-    """The mean and standard deviation of the training events' vectors, read a block at a time."""
-    sums = torch.zeros(2, corpora[0].corpus.embeddings.width, dtype=torch.float64)
-    count = 0
-    for labelled in corpora:
-        events = np.flatnonzero(labelled.splits[labelled.corpus.event_tweets] == "train")
-        count += len(events)
-        for start in range(0, len(events), _EVENTS_PER_BLOCK):
-            block = events[start : start + _EVENTS_PER_BLOCK]
-            vectors = event_vectors(labelled.corpus.embeddings, block, trigger_weight).double()
-            sums += torch.stack([vectors.sum(dim=0), vectors.square().sum(dim=0)])
-    mean, mean_square = sums / count
-    return mean.float(), (mean_square - mean**2).clamp_min(1e-8).sqrt().float()
+class Standardising(PairModel[E]):
+    """Measures event vectors against the training events', since a few of an encoder's dimensions dwarf the rest."""
+
+    fitted = ("centre", "spread")
+    centre: torch.Tensor  # [width]: the mean
+    spread: torch.Tensor  # [width]: the standard deviation
+
+    @property
+    def trigger_weight(self) -> float:
+        return self.settings.trigger_weight
+
+    def prepare(self, corpora: Sequence[Labelled]) -> None:
+        sums = torch.zeros(2, corpora[0].corpus.embeddings.width, dtype=torch.float64)
+        count = 0
+        for labelled in corpora:
+            events = np.flatnonzero(labelled.splits[labelled.corpus.event_tweets] == "train")
+            count += len(events)
+            for start in range(0, len(events), _EVENTS_PER_BLOCK):
+                block = events[start : start + _EVENTS_PER_BLOCK]
+                vectors = event_vectors(labelled.corpus.embeddings, block, self.trigger_weight).double()
+                sums += torch.stack([vectors.sum(dim=0), vectors.square().sum(dim=0)])
+        mean, mean_square = sums / count
+        self.centre, self.spread = mean.float(), (mean_square - mean**2).clamp_min(1e-8).sqrt().float()

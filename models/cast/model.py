@@ -10,11 +10,11 @@ from torch import nn
 from torch.nn import functional
 
 from ...data_contracts.experiment.classifiers import Settings
-from ..classifiers.corpus import Corpus, Labelled
+from ..classifiers.corpus import Corpus
 from ..classifiers.encoder import encoder_width
-from ..classifiers.model import PairModel
+from ..classifiers.examples import shuffled
 from .batches import collate, group_by_edges
-from .features import SPATIAL_WIDTH, TEMPORAL_WIDTH, training_moments
+from .features import SPATIAL_WIDTH, TEMPORAL_WIDTH, Standardising
 from .windows import WindowGraph, window_graphs
 
 with warnings.catch_warnings():
@@ -26,7 +26,7 @@ with warnings.catch_warnings():
 _MIN_BATCHES = 16
 
 
-class Cast(PairModel[WindowGraph]):
+class Cast(Standardising[WindowGraph]):
     """Equation 4: an event is x = [v ‖ t ‖ s]. Each kind of node is projected into one shared space.
 
     Equations 5 and 6, twice, with a residual: h_v ← h_v + ELU(‖_heads Σ_u α_vu·W·h_u),
@@ -36,15 +36,10 @@ class Cast(PairModel[WindowGraph]):
 
     depth = 2
     averaged_steps = 50
-    # The training vectors' mean and standard deviation. A few of an encoder's dimensions dwarf the rest.
-    centre: torch.Tensor
-    spread: torch.Tensor
 
     def __init__(self, settings: Settings, encoder: Path | None) -> None:
         super().__init__(settings, encoder)
         width, hidden, heads = encoder_width(encoder), settings.hidden_size, settings.heads
-        self.register_buffer("centre", torch.zeros(width))
-        self.register_buffer("spread", torch.ones(width))
         self.project_events = nn.Linear(width + TEMPORAL_WIDTH + SPATIAL_WIDTH, hidden)
         self.project_places = nn.Linear(SPATIAL_WIDTH, hidden)
         self.project_times = nn.Linear(TEMPORAL_WIDTH, hidden)
@@ -53,9 +48,6 @@ class Cast(PairModel[WindowGraph]):
         )
         self.dropout = nn.Dropout(settings.dropout)
         self.classify = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.ReLU(), self.dropout, nn.Linear(hidden, 1))
-
-    def prepare(self, corpora: Sequence[Labelled]) -> None:
-        self.centre, self.spread = training_moments(corpora, self.settings.trigger_weight)
 
     def examples(self, corpus: Corpus, among: np.ndarray) -> Iterable[WindowGraph]:
         """An ablation blanks the input, which takes its features, nodes, edges and windows with it."""
@@ -68,9 +60,9 @@ class Cast(PairModel[WindowGraph]):
     def batches(self, examples: Iterable[WindowGraph]) -> Iterable[Sequence[WindowGraph]]:
         if not self.training:
             return group_by_edges(examples, self.settings.batch_edges)
-        graphs = list(examples)
+        graphs = shuffled(examples)
         most_edges = min(self.settings.batch_edges, sum(graph.edge_count for graph in graphs) // _MIN_BATCHES)
-        return group_by_edges([graphs[i] for i in torch.randperm(len(graphs)).tolist()], most_edges)
+        return group_by_edges(graphs, most_edges)
 
     def forward(self, batch: Sequence[WindowGraph]) -> torch.Tensor:
         graph = collate(batch, self.settings.trigger_weight, self.device)

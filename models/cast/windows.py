@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ...data_contracts.experiment.classifiers import Settings
-from ..classifiers.corpus import Corpus, pairs_within, spread, window_numbers
+from ..classifiers.corpus import Corpus, pairs_within, rows_of, window_numbers
 from .edges import semantic_edges, spatial_edges, temporal_edges
 from .features import event_vectors, spatial_features, temporal_features, tweet_spatial_features
 
@@ -95,9 +95,8 @@ def _parts(corpus: Corpus, events: np.ndarray, most: int) -> list[np.ndarray]:
     """About equal runs of events, cut between tweets."""
     parts = -(-len(events) // most)
     even_cuts = np.array([len(events) * part // parts for part in range(1, parts)], int)
-    return np.split(
-        events, even_cuts - (events[even_cuts] - corpus.first_events[corpus.event_tweets[events[even_cuts]]])
-    )
+    into_tweet = events[even_cuts] - corpus.first_events[corpus.event_tweets[events[even_cuts]]]
+    return np.split(events, even_cuts - into_tweet)
 
 
 def _best_positions(corpus: Corpus) -> np.ndarray:
@@ -113,7 +112,7 @@ def _best_positions(corpus: Corpus) -> np.ndarray:
 def _place_nodes(corpus: Corpus, tweets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A node for each place named and each grid cell posted from: its features, and [event, node] links."""
     mentions = corpus.mentions
-    naming, rows = _rows_of(mentions.tweets, tweets)
+    naming, rows = rows_of(mentions.tweets, tweets)
     _, first, named_nodes = np.unique(mentions.places[rows], return_index=True, return_inverse=True)
 
     geotagged = np.flatnonzero(~np.isnan(corpus.positions[tweets, 0]))
@@ -129,16 +128,10 @@ def _place_nodes(corpus: Corpus, tweets: np.ndarray) -> tuple[np.ndarray, np.nda
 def _time_nodes(corpus: Corpus, tweets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A node for each hour posted in or named: its features, and [event, node] links."""
     dated = np.flatnonzero(~np.isnat(corpus.posted_at[tweets]))
-    naming, rows = _rows_of(corpus.moments.tweets, tweets)
+    naming, rows = rows_of(corpus.moments.tweets, tweets)
     times = np.hstack([corpus.posted_at[tweets[dated]].astype("datetime64[h]"), corpus.moments.hours[rows]])
     hours, nodes = np.unique(times, return_inverse=True)
     return temporal_features(hours), np.unique([np.hstack([dated, naming]), nodes], axis=1)
-
-
-def _rows_of(owners: np.ndarray, tweets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each event beside each row of the sorted `owners` that is its tweet's."""
-    starts = np.searchsorted(owners, tweets, side="left")
-    return spread(starts, np.searchsorted(owners, tweets, side="right") - starts)
 
 
 def _both_ways(links: np.ndarray, first_node: int) -> np.ndarray:

@@ -30,9 +30,6 @@ class Mentions:
     places: np.ndarray  # [mentions]: one number for each place
     positions: np.ndarray  # [mentions, 2]: latitude and longitude, NaN where unresolved
 
-    def of(self, kept: np.ndarray) -> Self:
-        return type(self)(self.tweets[kept], self.places[kept], self.positions[kept])
-
 
 @dataclass(frozen=True)
 class Moments:
@@ -40,9 +37,6 @@ class Moments:
 
     tweets: np.ndarray  # [moments]
     hours: np.ndarray  # [moments] datetime64[h] in UTC
-
-    def of(self, kept: np.ndarray) -> Self:
-        return type(self)(self.tweets[kept], self.hours[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +68,11 @@ class Corpus:
 
     def without_space(self) -> Self:
         nowhere = np.full_like(self.positions, np.nan)
-        return replace(self, positions=nowhere, mentions=self.mentions.of(np.empty(0, int)))
+        return replace(self, positions=nowhere, mentions=Mentions(np.empty(0, int), np.empty(0, int), nowhere[:0]))
 
     def without_time(self) -> Self:
         never = np.full_like(self.posted_at, np.datetime64("NaT"))
-        return replace(self, posted_at=never, moments=self.moments.of(np.empty(0, int)))
+        return replace(self, posted_at=never, moments=Moments(np.empty(0, int), np.empty(0, "datetime64[h]")))
 
 
 @dataclass(frozen=True)
@@ -106,9 +100,14 @@ def candidates(corpus: Corpus, among: np.ndarray) -> np.ndarray:
 
 def pairs_within(groups: np.ndarray) -> np.ndarray:
     """Every ordered pair [2, pairs] of two items of one group. `groups` is sorted."""
-    first = np.searchsorted(groups, groups, side="left")
-    sources, targets = spread(first, np.searchsorted(groups, groups, side="right") - first)
+    sources, targets = rows_of(groups, groups)
     return np.stack([sources, targets])[:, sources != targets]
+
+
+def rows_of(owners: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each place in `wanted` beside each row of the sorted `owners` that has its value."""
+    starts = np.searchsorted(owners, wanted, side="left")
+    return spread(starts, np.searchsorted(owners, wanted, side="right") - starts)
 
 
 def spread(starts: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,12 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel, AutoTokenizer, PreTrainedTokenizerBase
 
 from .corpus import Span
+from .examples import blocks
 from .tokens import MAX_TOKENS
 
-_TEXTS_PER_BLOCK = 8192
+TEXTS_PER_BLOCK = 8192
 _TOKENS_PER_CPU_BATCH = 1024
 _TOKENS_PER_GPU_BATCH = 16384
 
@@ -50,6 +52,25 @@ def load_tokenizer(folder: Path) -> PreTrainedTokenizerBase:
     return tokenizer
 
 
+def longest_first(token_ids: Sequence[list[int]], device: torch.device) -> Iterator[list[int]]:
+    """The rows of `token_ids`, in batches of like length that suit the device."""
+    budget = _TOKENS_PER_CPU_BATCH if device.type == "cpu" else _TOKENS_PER_GPU_BATCH
+    order = sorted(range(len(token_ids)), key=lambda row: -len(token_ids[row]))
+    done = 0
+    while done < len(order):
+        size = max(1, budget // len(token_ids[order[done]]))
+        yield order[done : done + size]
+        done += size
+
+
+def padded_inputs(
+    token_ids: Sequence[list[int] | np.ndarray], padding: int | None, device: torch.device
+) -> dict[str, torch.Tensor]:
+    padded = pad_sequence([torch.as_tensor(ids) for ids in token_ids], batch_first=True, padding_value=padding or 0)
+    mask = torch.arange(padded.shape[1]) < torch.tensor([len(ids) for ids in token_ids])[:, None]
+    return {"input_ids": padded.to(device), "attention_mask": mask.to(device)}
+
+
 class Encoder:
     def __init__(self, folder: Path, device: torch.device, dtype: torch.dtype) -> None:
         self._tokenizer = load_tokenizer(folder)
@@ -60,19 +81,13 @@ class Encoder:
     def encode(self, texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> Iterator[Encoded]:
         """Yields every vector once, in batches of like length. A trigger is the mean of its tokens."""
         first_rows = np.cumsum([0, *map(len, spans)])
-        budget = _TOKENS_PER_CPU_BATCH if self._device.type == "cpu" else _TOKENS_PER_GPU_BATCH
-        for start in range(0, len(texts), _TEXTS_PER_BLOCK):
-            rows = range(start, min(start + _TEXTS_PER_BLOCK, len(texts)))
+        for rows in blocks(range(len(texts)), TEXTS_PER_BLOCK):
             pieces = self._pieces(rows, texts, spans, first_rows)
-            pieces.sort(key=lambda piece: -len(piece.token_ids))
-            done = 0
-            while done < len(pieces):
-                size = max(1, budget // len(pieces[done].token_ids))
-                yield self._forward(pieces[done : done + size])
-                done += size
+            for batch in longest_first([piece.token_ids for piece in pieces], self._device):
+                yield self._forward([pieces[i] for i in batch])
 
     def _pieces(
-        self, rows: range, texts: Sequence[str], spans: Sequence[Sequence[Span]], first_rows: np.ndarray
+        self, rows: list[int], texts: Sequence[str], spans: Sequence[Sequence[Span]], first_rows: np.ndarray
     ) -> list[_Piece]:
         # Long texts are read in pieces, so that no trigger is cut off.
         tokens = self._tokenizer(
@@ -106,18 +121,11 @@ class Encoder:
 
     @torch.inference_mode()
     def _forward(self, pieces: list[_Piece]) -> Encoded:
-        length = len(pieces[0].token_ids)
-        token_ids = np.full((len(pieces), length), self._tokenizer.pad_token_id or 0)
-        for i, piece in enumerate(pieces):
-            token_ids[i, : len(piece.token_ids)] = piece.token_ids
-        mask = np.arange(length) < np.array([len(piece.token_ids) for piece in pieces])[:, None]
-        hidden = self._model(
-            input_ids=torch.as_tensor(token_ids, device=self._device),
-            attention_mask=torch.as_tensor(mask, device=self._device),
-        ).last_hidden_state
+        inputs = padded_inputs([piece.token_ids for piece in pieces], self._tokenizer.pad_token_id, self._device)
+        hidden = self._model(**inputs).last_hidden_state
 
         triggers = [(i, row, positions) for i, piece in enumerate(pieces) for row, positions in piece.triggers]
-        tokens = [i * length + position for i, _, positions in triggers for position in positions]
+        tokens = [i * hidden.shape[1] + position for i, _, positions in triggers for position in positions]
         starts = np.cumsum([0, *(len(positions) for _, _, positions in triggers)])[:-1]
         means = torch.nn.functional.embedding_bag(
             torch.as_tensor(tokens, dtype=torch.long, device=self._device),

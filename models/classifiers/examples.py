@@ -1,7 +1,8 @@
 """The units that a model reads, and their batches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from .corpus import Corpus, Span, pairs_within
 
 # Batches of like length are drawn from this many batches' worth of shuffled examples.
 _BATCHES_PER_POOL = 20
+_EXAMPLES_PER_BLOCK = 1024
 
 
 class Example(Protocol):
@@ -53,13 +55,22 @@ def tweet_examples(corpus: Corpus, among: np.ndarray) -> Iterator[TextExample]:
 T = TypeVar("T")
 
 
-def like_length_batches(items: Iterable[T], lengths: Sequence[int], size: int, shuffle: bool) -> list[list[T]]:
+def blocks(items: Iterable[T], size: int = _EXAMPLES_PER_BLOCK) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while block := list(islice(remaining, size)):
+        yield block
+
+
+def like_length_batches(
+    items: Iterable[T], length: Callable[[T], int], size: int, shuffle: bool = False
+) -> list[list[T]]:
     """Padding is wasted work, so each batch holds items of about one length."""
+    if not shuffle:
+        return list(blocks(sorted(items, key=length), size))
+    pools = blocks(shuffled(items), size * _BATCHES_PER_POOL)
+    return shuffled(batch for pool in pools for batch in blocks(sorted(pool, key=length), size))
+
+
+def shuffled(items: Iterable[T]) -> list[T]:
     listed = list(items)
-    order = torch.randperm(len(listed)).tolist() if shuffle else list(range(len(listed)))
-    pool = size * _BATCHES_PER_POOL if shuffle else max(1, len(listed))
-    order = [
-        i for start in range(0, len(order), pool) for i in sorted(order[start : start + pool], key=lengths.__getitem__)
-    ]
-    batches = [[listed[i] for i in order[start : start + size]] for start in range(0, len(order), size)]
-    return [batches[i] for i in torch.randperm(len(batches)).tolist()] if shuffle else batches
+    return [listed[i] for i in torch.randperm(len(listed)).tolist()]

@@ -1,6 +1,7 @@
 """The interface of every classifier of event pairs."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -11,10 +12,14 @@ from torch.nn import functional
 
 from ...data_contracts.experiment.classifiers import Settings
 from .corpus import Corpus, Labelled
-from .examples import Example, TextExample, like_length_batches, tweet_examples
+from .examples import Example, TextExample, blocks, like_length_batches, tweet_examples
 from .tokens import visible_length
 
 E = TypeVar("E", bound=Example)
+# From logits, and whether their pairs are causal, to each pair's loss.
+Loss = Callable[[torch.Tensor, torch.Tensor], torch.Tensor]
+
+_SCORING_BATCH = 32
 
 
 class Learner(nn.Module):
@@ -51,11 +56,17 @@ class PairModel(Learner, Generic[E]):
     averaged_steps = 1
     # The learning rate rises over this share of all steps and then falls to zero; at 0 it is constant.
     warmup_share = 0.0
+    # The names of the buffers that `prepare` fills.
+    fitted: tuple[str, ...] = ()
+    # Scoring holds one block of examples at a time, or else sorts them all by size.
+    scores_in_blocks = True
 
     def __init__(self, settings: Settings, encoder: Path | None) -> None:
         """`encoder` is the folder of the encoder's files, for a model whose settings name one."""
         super().__init__()
         self.settings = settings
+        for name in self.fitted:
+            self.register_buffer(name, torch.empty(0))
 
     def prepare(self, corpora: Sequence[Labelled]) -> None:
         """Learns, from the training split alone, what needs no gradient. It is kept in buffers."""
@@ -64,21 +75,28 @@ class PairModel(Learner, Generic[E]):
         """Covers each candidate of the marked tweets once, and reads no other tweet."""
         raise NotImplementedError
 
-    def batches(self, examples: Iterable[E]) -> Iterable[Sequence[E]]:
-        """Shuffled, by torch's generator, where the model is in training mode."""
+    def size_of(self, example: E) -> int:
+        """The length to which it would have the others of its batch padded."""
         raise NotImplementedError
+
+    def batches(self, examples: Iterable[E]) -> Iterable[Sequence[E]]:
+        """Of like size. Shuffled, by torch's generator, where the model is in training mode."""
+        if self.training:
+            return like_length_batches(examples, self.size_of, self.settings.batch_size, shuffle=True)
+        in_turn = blocks(examples) if self.scores_in_blocks else [examples]
+        return (batch for block in in_turn for batch in like_length_batches(block, self.size_of, _SCORING_BATCH))
 
     def forward(self, batch: Sequence[E]) -> torch.Tensor:
         """Logits [pairs], in the order of the examples and of their `pairs`."""
         raise NotImplementedError
 
-    def losses(self, batch: Sequence[E], is_causal: torch.Tensor, class_weights: torch.Tensor) -> torch.Tensor:
-        """The training loss of each pair. Override it for a loss that needs more than the logits."""
-        return self.logit_losses(self(batch), is_causal, class_weights)
-
-    def logit_losses(self, logits: torch.Tensor, is_causal: torch.Tensor, class_weights: torch.Tensor) -> torch.Tensor:
+    def loss(self, class_weights: torch.Tensor) -> Loss:
         gamma = self.settings.focal_gamma if "focal_gamma" in self.settings.kind.keys else 0
-        return focal_loss(logits, is_causal, class_weights, gamma)
+        return partial(focal_loss, class_weights=class_weights, gamma=gamma)
+
+    def losses(self, batch: Sequence[E], is_causal: torch.Tensor, loss: Loss) -> torch.Tensor:
+        """The training loss of each pair. Override it for a loss that needs more than the logits."""
+        return loss(self(batch), is_causal)
 
     def optimizer(self) -> torch.optim.Optimizer | None:
         """None for a model that `prepare` fits whole."""
@@ -89,15 +107,13 @@ class PairModel(Learner, Generic[E]):
 class TextModel(PairModel[TextExample]):
     """A model that reads each tweet by itself."""
 
-    _SCORING_BATCH = 32
+    scores_in_blocks = False
 
     def examples(self, corpus: Corpus, among: np.ndarray) -> Iterable[TextExample]:
         return tweet_examples(corpus, among)
 
-    def batches(self, examples: Iterable[TextExample]) -> Iterable[Sequence[TextExample]]:
-        listed = list(examples)
-        size = self.settings.batch_size if self.training else self._SCORING_BATCH
-        return like_length_batches(listed, [visible_length(e.text) for e in listed], size, self.training)
+    def size_of(self, example: TextExample) -> int:
+        return visible_length(example.text)
 
 
 def focal_loss(

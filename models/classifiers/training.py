@@ -1,7 +1,6 @@
 """The one training loop (CaST's Algorithm 3): stopped early, calibrated and given its threshold on validation pairs."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -146,18 +145,17 @@ class Descent:
         # Seeded afresh, so that an epoch is the same whether or not the ones before it ran in this process.
         torch.manual_seed(self.seed * 100_003 + number)
         training_loss = self._descend(on_progress)
-        with self._averaged():
-            truth, logits = self.validation.judged(self.model)
-            if not logits.isfinite().all():
-                raise InputError(f"Training diverged in epoch {number}. Lower the classifier's learning_rate.")
-            loss = self.model.logit_losses(logits, truth, self.class_weights).mean().item()
-            ranking = (
-                float(metric(truth.numpy(), logits.numpy())) for metric in (roc_auc_score, average_precision_score)
-            )
-            self.curve.append(Epoch(number, training_loss, loss, *ranking))
-            if _best_epoch(self.curve) == number:
-                self.best = {name: value.clone() for name, value in self.model.learned().items()}
-                self.best_judged = (truth, logits)
+        self._swap_with_average()
+        truth, logits = self.validation.judged(self.model)
+        if not logits.isfinite().all():
+            raise InputError(f"Training diverged in epoch {number}. Lower the classifier's learning_rate.")
+        loss = self.model.loss(self.class_weights)(logits, truth).mean().item()
+        ranking = (float(metric(truth.numpy(), logits.numpy())) for metric in (roc_auc_score, average_precision_score))
+        self.curve.append(Epoch(number, training_loss, loss, *ranking))
+        if _best_epoch(self.curve) == number:
+            self.best = {name: value.clone() for name, value in self.model.learned().items()}
+            self.best_judged = (truth, logits)
+        self._swap_with_average()
 
     def checkpoint(self) -> Checkpoint:
         return {
@@ -183,10 +181,10 @@ class Descent:
         if most := model.settings.pairs_per_epoch:
             batches = batches[: -(-most // model.settings.batch_size)]
         labels = [torch.from_numpy(self.training.labels(batch)).to(device) for batch in batches]
-        pairs, class_weights = sum(map(len, labels)), self.class_weights.to(device)
+        pairs, of_logits = sum(map(len, labels)), model.loss(self.class_weights.to(device))
         total = torch.zeros((), device=device)
         for done, (batch, is_causal) in enumerate(zip(batches, labels, strict=True), start=1):
-            loss = model.losses(batch, is_causal, class_weights).sum()
+            loss = model.losses(batch, is_causal, of_logits).sum()
             self.optimizer.zero_grad()
             # Dividing by the mean batch keeps a pair in a small batch from outweighing one in a large batch.
             (loss * len(batches) / pairs).backward()
@@ -207,15 +205,7 @@ class Descent:
         for average, weight in zip(self._average, self._weights, strict=False):
             average.lerp_(weight, share)
 
-    @contextmanager
-    def _averaged(self) -> Iterator[None]:
-        self._swap()
-        try:
-            yield
-        finally:
-            self._swap()
-
-    def _swap(self) -> None:
+    def _swap_with_average(self) -> None:
         for i, average in enumerate(self._average):
             self._average[i], self._weights[i].data = self._weights[i].data, average
 

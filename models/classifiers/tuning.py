@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
-from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModel
 
-from .encoder import load_tokenizer
+from .encoder import load_tokenizer, padded_inputs
 from .tokens import Tokens
 
 _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
@@ -60,13 +59,10 @@ class TunableEncoder(nn.Module):
         return output.last_hidden_state, list(output.attentions)
 
     def _run(self, ids: Sequence[np.ndarray], hints: torch.Tensor | None, **options: bool) -> Any:
-        device = self.network.device
-        rows = [torch.from_numpy(row) for row in ids]
-        padded = pad_sequence(rows, batch_first=True, padding_value=self.network.config.pad_token_id or 0)
-        mask = torch.arange(padded.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+        inputs = padded_inputs(ids, self.network.config.pad_token_id, self.network.device)
         self._hints = hints
         try:
-            return self.network(input_ids=padded.to(device), attention_mask=mask.to(device), **options)
+            return self.network(**inputs, **options)
         finally:
             self._hints = None
 

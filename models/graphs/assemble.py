@@ -1,12 +1,11 @@
 """From what the models said about a pair to its graph."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import pairwise
 
 from ...data_contracts.choices import Method, Mode
 from .clean import Anchor, clean
-from .graph import Chain, Draft, Edge, Graph, Pair, Repair, describe
-from .union import union
+from .graph import Chain, Draft, Edge, Graph, Link, Pair, Repair, describe, dropped
 from .wording import event_key
 
 _DISAGREEMENT = "too few members agree"
@@ -19,7 +18,7 @@ def assemble(pair: Pair, drafts: Sequence[Draft], method: Method, mode: Mode, mi
         return Graph(pair, (), (), failure=next((d.problem for d in drafts if d.problem), "no chains"))
     if mode == "clean":
         return _clean_graph(pair, chains, method, min_agreement)
-    edges, repairs = _agreed(_stated(chains, method), min_agreement)
+    edges, repairs = _agreed(_union(chains, method), min_agreement)
     return Graph(pair, chains, tuple(edges), tuple(repairs), None if edges else _DISAGREEMENT)
 
 
@@ -28,16 +27,16 @@ def _clean_graph(pair: Pair, chains: Sequence[Chain], method: Method, min_agreem
 
     if event_key(pair.cause) == event_key(pair.effect):
         return Graph(pair, (), (), failure="cause and effect are the same")
-    cleaned = clean(pair, chains, method)
-    stated = _stated(cleaned.chains, method)
+    cleaned, loose, mended = clean(pair, chains, method)
+    stated = _union(cleaned, method)
     agreed, disputed = _agreed(stated, min_agreement)
-    anchors = _anchor_edges(cleaned.anchors, stated, min_agreement)
+    anchors = _anchor_edges(loose, stated, min_agreement)
     added = [Repair("added", "anchor", None, describe((edge.cause, edge.effect))) for edge in anchors]
-    edges, dropped = as_dag(pair, [*agreed, *anchors])
-    repairs = (*cleaned.repairs, *disputed, *added, *dropped)
+    edges, pruned = as_dag(pair, [*agreed, *anchors])
+    repairs = (*mended, *disputed, *added, *pruned)
     # One edge can only be the link that was given.
     if len(edges) > 1:
-        return Graph(pair, cleaned.chains, tuple(edges), repairs)
+        return Graph(pair, cleaned, tuple(edges), repairs)
 
     reasons = {repair.reason for repair in repairs}
     if disputed:
@@ -48,20 +47,28 @@ def _clean_graph(pair: Pair, chains: Sequence[Chain], method: Method, min_agreem
         failure = "effect not reached" if method == "mcts" else "cut off"
     else:
         failure = "runs backwards" if "runs backwards" in reasons else "effect not reached"
-    return Graph(pair, cleaned.chains, (), repairs, failure)
+    return Graph(pair, cleaned, (), repairs, failure)
 
 
-def _stated(chains: Sequence[Chain], method: Method) -> list[Edge]:
-    edges = union(chains)
-    if method != "mcts":
-        return edges
-    # The chains of a search share their beginnings, which the model stated only once.
-    return [replace(edge, mentions=max(len(edge.call_ids), len(edge.models))) for edge in edges]
+def _union(chains: Sequence[Chain], method: Method) -> list[Edge]:
+    """Section 4.2: the chains' distinct links, in the order in which they were first stated, and who stated each."""
+    statements: dict[Link, list[tuple[int, str, str]]] = {}
+    for number, chain in enumerate(chains):
+        for position, link in enumerate(pairwise(chain.events)):
+            call_id = chain.call_ids[position] if chain.call_ids else ""
+            statements.setdefault(link, []).append((number, chain.models[position], call_id))
+    edges = []
+    for link, stated in statements.items():
+        numbers, models, calls = (tuple(dict.fromkeys(column)) for column in zip(*stated, strict=True))
+        call_ids = tuple(filter(None, calls))
+        # The chains of a search share their beginnings, which the model stated only once.
+        mentions = max(len(call_ids), len(models)) if method == "mcts" else len(stated)
+        edges.append(Edge(*link, "model", numbers, mentions, models, call_ids))
+    return edges
 
 
 def _agreed(edges: Sequence[Edge], min_agreement: int) -> tuple[list[Edge], list[Repair]]:
-    disputed = [edge for edge in edges if len(edge.models) < min_agreement]
-    repairs = [Repair("dropped", _DISAGREEMENT, describe((e.cause, e.effect)), None) for e in disputed]
+    repairs = [dropped(_DISAGREEMENT, (e.cause, e.effect)) for e in edges if len(e.models) < min_agreement]
     return [edge for edge in edges if len(edge.models) >= min_agreement], repairs
 
 

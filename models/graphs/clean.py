@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ...data_contracts.choices import Method
 from .debris import runs_of_steps
-from .graph import Chain, Pair, Repair, describe
+from .graph import Chain, Pair, Repair, dropped
 from .wording import Meaning, event_key, is_opposite, meaning, restates, spell_endpoint
 
 # Recorded chains do not say that they were cut off, but their last words can.
@@ -24,14 +24,7 @@ class Anchor:
     model: str
 
 
-@dataclass(frozen=True)
-class Cleaned:
-    chains: tuple[Chain, ...]
-    anchors: tuple[Anchor, ...]
-    repairs: tuple[Repair, ...]
-
-
-def clean(pair: Pair, chains: Sequence[Chain], method: Method) -> Cleaned:
+def clean(pair: Pair, chains: Sequence[Chain], method: Method) -> tuple[tuple[Chain, ...], list[Anchor], list[Repair]]:
     repairs: list[Repair] = []
     chains = [part for chain in chains for part in _without_debris(pair, chain, repairs)]
     chains = _spelt_alike(pair, chains, repairs)
@@ -42,11 +35,7 @@ def clean(pair: Pair, chains: Sequence[Chain], method: Method) -> Cleaned:
         parts = [part for chain in chains for part in _split_at_cause(pair, chain, repairs)]
         chains = _distinct([whole for part in parts if (whole := _fit_ends(pair, part, repairs))], repairs)
         anchors = [anchor for chain in chains for anchor in _chain_anchors(pair, chain)]
-    return Cleaned(tuple(chains), tuple(anchors), tuple(repairs))
-
-
-def _dropped(reason: str, events: Sequence[str]) -> Repair:
-    return Repair("dropped", reason, describe(events), None)
+    return tuple(chains), anchors, repairs
 
 
 def _slice(chain: Chain, start: int, stop: int) -> Chain:
@@ -64,17 +53,17 @@ def _without_debris(pair: Pair, chain: Chain, repairs: list[Repair]) -> Iterator
             found.setdefault(step.position, []).append(step.event)
     for position, text in enumerate(chain.events):
         if position not in found:
-            repairs.append(Repair("dropped", "not an event", text, None))
+            repairs.append(dropped("not an event", [text]))
         elif found[position] != [text]:
             repairs.append(Repair("renamed", "debris", text, " | ".join(found[position])))
     for run, next_run in pairwise(runs):
-        repairs.append(_dropped("chains run together", (run[-1].event, next_run[0].event)))
+        repairs.append(dropped("chains run together", (run[-1].event, next_run[0].event)))
 
     cut_off = not chain.finished or _DANGLING.search(chain.events[-1][-40:])
     for run in runs:
         events = tuple(step.event for step in run)
         if len(run) == 1:
-            repairs.append(_dropped("no link", events))
+            repairs.append(dropped("no link", events))
             continue
         links = [max(step.position - 1, 0) for step in run[1:]]
         models = tuple(chain.models[link] for link in links)
@@ -98,7 +87,7 @@ def _distinct(chains: Iterable[Chain], repairs: list[Repair]) -> list[Chain]:
     kept: dict[tuple[tuple[str, ...], tuple[str, ...]], Chain] = {}
     for chain in chains:
         if (chain.events, chain.models) in kept:
-            repairs.append(_dropped("repeated chain", chain.events))
+            repairs.append(dropped("repeated chain", chain.events))
         else:
             kept[chain.events, chain.models] = chain
     return list(kept.values())
@@ -109,16 +98,16 @@ def _split_at_cause(pair: Pair, chain: Chain, repairs: list[Repair]) -> Iterator
     events = chain.events
     starts = [0, *(position for position in range(1, len(events)) if events[position] == pair.cause)]
     if events[-1] == pair.cause and events[0] != pair.cause:
-        repairs.append(_dropped("runs backwards", events))
+        repairs.append(dropped("runs backwards", events))
         return
     for start, stop in pairwise(starts):
         part = _slice(chain, start, stop)
         if pair.effect in part.events or restates(part.events[-1], pair.effect):
-            repairs.append(_dropped("chains run together", events[stop - 1 : stop + 1]))
+            repairs.append(dropped("chains run together", events[stop - 1 : stop + 1]))
             yield replace(part, finished=True)
         else:
             reason = "returns to the cause" if events[start] == pair.cause else "before the cause"
-            repairs.append(_dropped(reason, part.events))
+            repairs.append(dropped(reason, part.events))
     yield _slice(chain, starts[-1], len(events))
 
 
@@ -127,10 +116,10 @@ def _fit_ends(pair: Pair, chain: Chain, repairs: list[Repair]) -> Chain | None:
     if pair.effect in chain.events[1:]:
         stop = chain.events.index(pair.effect, 1) + 1
         if stop < len(chain.events):
-            repairs.append(_dropped("after the effect", chain.events[stop:]))
+            repairs.append(dropped("after the effect", chain.events[stop:]))
         chain = replace(_slice(chain, 0, stop), finished=True)
     if reason := _fault_of(pair, chain):
-        repairs.append(_dropped(reason, chain.events))
+        repairs.append(dropped(reason, chain.events))
         return None
     first, *inner, last = chain.events
     if first != pair.cause and restates(first, pair.cause):
@@ -146,10 +135,8 @@ def _fault_of(pair: Pair, chain: Chain) -> str | None:
     first, last = chain.events[0], chain.events[-1]
     if len(chain.events) < 2:
         return "no link"
-    starts, ends = restates(first, pair.cause), restates(last, pair.effect)
-    if first == pair.effect or (not starts and not ends and restates(first, pair.effect)):
-        return "runs backwards"
-    if not starts and not ends and restates(last, pair.cause):
+    fits_an_end = restates(first, pair.cause) or restates(last, pair.effect)
+    if first == pair.effect or (not fits_an_end and (restates(first, pair.effect) or restates(last, pair.cause))):
         return "runs backwards"
     if not chain.finished:
         return "cut off"

@@ -4,24 +4,24 @@ from collections.abc import Sequence
 
 import networkx
 
-from .graph import Edge, Pair, Repair, describe
+from .graph import Edge, Pair, Repair, dropped
 
 
 def as_dag(pair: Pair, edges: Sequence[Edge]) -> tuple[list[Edge], list[Repair]]:
     """The edges that stay, in their order, and a record of each that goes."""
-    dropped: dict[Edge, str] = {}
+    gone: dict[Edge, str] = {}
     for edge in edges:
         if edge.cause == edge.effect:
-            dropped[edge] = "cycle"
+            gone[edge] = "cycle"
         elif edge.effect == pair.cause:
-            dropped[edge] = "before the cause"
+            gone[edge] = "before the cause"
         elif edge.cause == pair.effect:
-            dropped[edge] = "after the effect"
+            gone[edge] = "after the effect"
     # Breaking a cycle can strand nodes, so they are looked for afterwards.
     for reason, find in (("cycle", _weakest_on_cycles), ("not on a path", _off_path)):
-        dropped |= dict.fromkeys(find(pair, [edge for edge in edges if edge not in dropped]), reason)
-    repairs = [Repair("dropped", why, describe((e.cause, e.effect)), None) for e, why in dropped.items()]
-    return [edge for edge in edges if edge not in dropped], repairs
+        gone |= dict.fromkeys(find(pair, [edge for edge in edges if edge not in gone]), reason)
+    repairs = [dropped(why, (edge.cause, edge.effect)) for edge, why in gone.items()]
+    return [edge for edge in edges if edge not in gone], repairs
 
 
 def _weakest_on_cycles(pair: Pair, edges: Sequence[Edge]) -> list[Edge]:

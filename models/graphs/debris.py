@@ -13,6 +13,8 @@ MAX_EVENT_CHARACTERS = 400
 
 # An arrow within brackets is part of the event, as in "carbonation (CO2 → H2CO3)".
 ARROW = re.compile(r"(?:[-–—=]{1,4}>|[→⟶➔➜➝➡⇒⟹]\ufe0f?|\$?\\(?:rightarrow|to)\b\$?)(?![^()\n]{0,80}\))")
+# An arrow on a line of its own, in a chain that is written downwards.
+DOWN_ARROW = re.compile(r"(?m)^[ \t]*[↓⬇][ \t]*$")
 LIST_MARK = re.compile(r"^(?:[-*•–—+·▪]\s+|•|\(?\d{1,2}\)\s*|\d{1,2}\.(?:\s+|$|(?=[A-Z][a-z]))|\(?[a-h]\)\s+)")
 
 _TOKEN = re.compile(
@@ -113,7 +115,7 @@ def runs_of_steps(texts: Sequence[str], pair: Pair) -> list[list[Step]]:
     """
     runs: list[list[Step]] = [[]]
     for position, text in enumerate(texts):
-        for part in ARROW.split(re.sub(r"(?m)^[ \t]*[↓⬇][ \t]*$", "→", text)):
+        for part in ARROW.split(DOWN_ARROW.sub("→", text)):
             events_in_part = 0
             for line in filter(str.strip, part.splitlines()):
                 heading = _HEADING.match(line[:MAX_EVENT_CHARACTERS])

@@ -4,9 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ...data_contracts.choices import Method as Method
-from ...data_contracts.choices import Mode as Mode
-
 # A cause and its effect.
 Link = tuple[str, str]
 
@@ -75,3 +72,7 @@ class Graph:
 def describe(events: Sequence[str]) -> str:
     """A link or a chain as the text of a repair."""
     return " -> ".join(events)
+
+
+def dropped(reason: str, events: Sequence[str]) -> Repair:
+    return Repair("dropped", reason, describe(events), None)

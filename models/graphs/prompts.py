@@ -5,9 +5,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ...data_contracts.choices import Method
 from ...data_contracts.experiment.methods import PLACEHOLDER, Example, MethodSettings
 from ..llm import Message, Request
-from .graph import Method, Pair
+from .graph import Pair
 
 END_MARKER = "end of chain:"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..llm import Reply
 from ..reasoning import without_reasoning
-from .debris import ARROW, LIST_MARK, event_in, is_talk, runs_of_steps
+from .debris import ARROW, DOWN_ARROW, LIST_MARK, event_in, is_talk, runs_of_steps
 from .graph import Pair
 from .wording import event_key, restates
 
@@ -59,7 +59,7 @@ def read_chains(reply: Reply, pair: Pair) -> list[tuple[tuple[str, ...], bool]]:
 
 
 def _runs_in(block: str, pair: Pair) -> list[list[str]]:
-    if _STEP_MARKER.search(block) or ARROW.search(block) or re.search(r"(?m)^[ \t]*[↓⬇][ \t]*$", block):
+    if _STEP_MARKER.search(block) or ARROW.search(block) or DOWN_ARROW.search(block):
         lists = [_STEP_MARKER.split(block)]
     elif _LEADS_TO.search(block) and not _REFUSAL.search(block):
         lists = [_LEADS_TO.split(block)]

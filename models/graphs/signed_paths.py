@@ -116,13 +116,9 @@ class SignedReference:
         return iter(self._layered.indices[bounds[state] : bounds[state + 1]].tolist())
 
     def _described(self, events: tuple[str, ...]) -> SignedPath:
-        product = 1
-        for edge in pairwise(events):
-            sign = self._signs[edge]
-            if isinstance(sign, str):
-                return SignedPath(events, sign)
-            product *= sign
-        return SignedPath(events, 1 if product > 0 else -1)
+        signs: list[Sign] = [self._signs[edge] for edge in pairwise(events)]
+        doubts: list[Doubt] = [sign for sign in signs if isinstance(sign, str)]
+        return SignedPath(events, doubts[0] if doubts else -1 if signs.count(-1) % 2 else 1)
 
 
 def _next_layer(layer: int, sign: Sign) -> int:

@@ -22,14 +22,13 @@ class Abbreviations:
     def __init__(self, reference_events: Iterable[str]) -> None:
         self._defined: dict[str, str] = {}
         initials: dict[str, set[str]] = {}
-        words: set[str] = set()
+        self._words: set[str] = set()
         for event in reference_events:
             self._defined |= {b[1].lower(): long for b in _BRACKETED.finditer(event) if (long := _long_form(b))}
-            words.update(_WORD.findall(event))
+            self._words.update(_WORD.findall(event))
             name = read_event(event).variable.text
             initials.setdefault(_initials(name.split()), set()).add(name)
         self._initials = {short: min(names) for short, names in initials.items() if len(names) == 1}
-        self._words = words
 
     def spell_out(self, text: str) -> str:
         """A word that the reference defines in brackets, or capitals that are the initials of one of its variables."""

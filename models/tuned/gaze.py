@@ -6,8 +6,8 @@ import torch
 
 GAZE_FEATURES = 3
 # A rough centre and spread for each feature.
-_LOG_ATTENTION = (-4.5, 1.5)
-_OVERLAP = (0.75, 0.2)
+_LOG_CENTRE, _LOG_SPREAD = -4.5, 1.5
+_OVERLAP_CENTRE, _OVERLAP_SPREAD = 0.75, 0.2
 
 
 def gaze_features(members: torch.Tensor, attention: Sequence[torch.Tensor]) -> torch.Tensor:
@@ -18,11 +18,7 @@ def gaze_features(members: torch.Tensor, attention: Sequence[torch.Tensor]) -> t
     members = members.unsqueeze(1)
     shares = members / members.sum(dim=3, keepdim=True).clamp_min(1)
     gaze = torch.cat([shares @ layer for layer in attention], dim=1)
-    towards = _standardised((gaze @ members.mT + 1e-4).log(), *_LOG_ATTENTION)
+    towards = ((gaze @ members.mT + 1e-4).log() - _LOG_CENTRE) / _LOG_SPREAD
     roots = (gaze + 1e-6).sqrt()
-    overlap = _standardised(roots @ roots.mT, *_OVERLAP)
+    overlap = (roots @ roots.mT - _OVERLAP_CENTRE) / _OVERLAP_SPREAD
     return torch.cat([towards, towards.mT, overlap], dim=1).permute(0, 2, 3, 1)
-
-
-def _standardised(values: torch.Tensor, mean: float, spread: float) -> torch.Tensor:
-    return (values - mean) / spread

@@ -10,7 +10,7 @@ from torch import nn
 from ...data_contracts.experiment.classifiers import Settings
 from ..classifiers.corpus import Labelled
 from ..classifiers.examples import TextExample
-from ..classifiers.model import TextModel
+from ..classifiers.model import Loss, TextModel
 from ..classifiers.tokens import Tokens, tokenize
 from ..classifiers.tuning import TunableEncoder, pooled, span_members, tuning_optimizer
 from ..tweets.triggers import storm_names
@@ -69,19 +69,15 @@ class CastTuned(TextModel):
         link, direction, _ = self._odds(batch)
         return _odds_of_both(link, direction)
 
-    def losses(
-        self, batch: Sequence[TextExample], is_causal: torch.Tensor, class_weights: torch.Tensor
-    ) -> torch.Tensor:
+    def loss(self, class_weights: torch.Tensor) -> Loss:
+        """Unweighted: the threshold is chosen afterwards."""
+        return super().loss(torch.ones_like(class_weights))
+
+    def losses(self, batch: Sequence[TextExample], is_causal: torch.Tensor, loss: Loss) -> torch.Tensor:
         link, direction, candidates = self._odds(batch)
         causal = torch.zeros_like(candidates).masked_scatter(candidates, is_causal)
-        linked = self.logit_losses(link, (causal | causal.mT)[candidates], class_weights)
-        return linked + self.ordered_weight * self.logit_losses(
-            _odds_of_both(link, direction), is_causal, class_weights
-        )
-
-    def logit_losses(self, logits: torch.Tensor, is_causal: torch.Tensor, class_weights: torch.Tensor) -> torch.Tensor:
-        """Unweighted: the threshold is chosen afterwards."""
-        return super().logit_losses(logits, is_causal, torch.ones_like(class_weights))
+        linked = loss(link, (causal | causal.mT)[candidates])
+        return linked + self.ordered_weight * loss(_odds_of_both(link, direction), is_causal)
 
     def _odds(self, batch: Sequence[TextExample]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Each pair's log-odds of a link and of its direction, and the pairs' places in [tweets, causes, effects]."""

@@ -103,7 +103,8 @@ def find_arguments(text: str, triggers: Sequence[Span]) -> list[dict[str, str]]:
 
 
 def _arguments(before: str, trigger: str, after: str) -> dict[str, str]:
-    found = _money(before, trigger, after) or _affected(before, trigger, after)
+    money = _COSTS.fullmatch(trigger) and (_MONEY_AFTER.match(after) or _MONEY_BEFORE.search(before))
+    found = money or _affected(before, trigger, after)
     if not found:
         return {}
     arguments = {role: words for role in ("quantity", "subject") if (words := found.groupdict().get(role))}
@@ -114,10 +115,6 @@ def _arguments(before: str, trigger: str, after: str) -> dict[str, str]:
     if _YEAR.fullmatch(arguments.get("quantity", "")):
         del arguments["quantity"]
     return arguments
-
-
-def _money(before: str, trigger: str, after: str) -> re.Match[str] | None:
-    return (_MONEY_AFTER.match(after) or _MONEY_BEFORE.search(before)) if _COSTS.fullmatch(trigger) else None
 
 
 def _affected(before: str, trigger: str, after: str) -> re.Match[str] | None:
@@ -139,10 +136,8 @@ def _affected(before: str, trigger: str, after: str) -> re.Match[str] | None:
 def _object(trigger: str, after: str) -> re.Match[str] | None:
     things = _THINGS_AFTER.match(after)
     if things and things["link"]:
-        is_of = (
-            things["link"].lower() == "of " and trigger in LEXICON and trigger.endswith(("tion", "ure", "loss", "ing"))
-        )
-        return things if is_of or trigger == "damage" else None
+        is_noun = trigger in LEXICON and trigger.endswith(("tion", "ure", "loss", "ing"))
+        return things if (is_noun and things["link"].lower() == "of ") or trigger == "damage" else None
     if not _TAKES_OBJECT.fullmatch(trigger):
         return None
     if things and (trigger not in _ALSO_NOUNS or things["quantity"]):

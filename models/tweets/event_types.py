@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
 import simplemma
 from rapidfuzz import fuzz, process
@@ -147,14 +148,11 @@ def _names(storm: str) -> re.Pattern[str]:
 def _type_of_words(words: list[str]) -> str:
     lemmas = [simplemma.lemmatize(word, "en").casefold() for word in words]
     # In English the head comes last: "flood damage" is damage.
-    for phrase in (" ".join(words), " ".join(lemmas), *_from_the_end(words, lemmas)):
+    from_the_end = chain(*zip(words[::-1], lemmas[::-1], strict=True))
+    for phrase in (" ".join(words), " ".join(lemmas), *from_the_end):
         if name := TYPE_NAMES.get(phrase) or _PHRASES_AS_TAGS.get(phrase):
             return name
     return (len(words) == 1 and _type_within(words[0])) or " ".join(lemmas)
-
-
-def _from_the_end(words: list[str], lemmas: list[str]) -> list[str]:
-    return [form for word, lemma in zip(words[::-1], lemmas[::-1], strict=True) for form in (word, lemma)]
 
 
 def _type_within(tag: str) -> str | None:

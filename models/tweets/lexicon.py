@@ -49,6 +49,11 @@ brace+, recover+/recovery, rebuild+/rebuilt, repair+, restore+/restoration, clea
 reopen+, resume+, arrest+, investigate+/investigation, rationing
 """
 
+# A name after one of these is a storm's.
+STORM_WORDS = frozenset({"hurricane", "typhoon", "cyclone", "storm", "superstorm"})
+# A name after one of these is most often a place's.
+PLACE_PREPOSITIONS = frozenset({"in", "near", "at", "outside", "across", "around", "along", "downtown"})
+
 
 @dataclass(frozen=True)
 class Entry:

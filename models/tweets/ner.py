@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,29 +10,24 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from ..classifiers.corpus import Span
+from ..classifiers.encoder import TEXTS_PER_BLOCK, longest_first, padded_inputs
+from ..classifiers.examples import blocks
 from .addresses import ANY_ADDRESS
-from .cues import PLACE_PREPOSITIONS, STORM_WORDS
-from .lexicon import LEXICON
+from .lexicon import LEXICON, PLACE_PREPOSITIONS, STORM_WORDS
 
 # The model sees this much around a word that could be a name.
 _WORDS_BEFORE, _WORDS_AFTER = 3, 2
 _REMEMBERED_WORDS = 100_000
 # Longer passages are read in pieces.
 _MAX_TOKENS = 256
-_TEXTS_PER_BLOCK = 8192
-_TOKENS_PER_CPU_BATCH = 1024
-_TOKENS_PER_GPU_BATCH = 16384
 _PLACE_LABELS = {"LOC", "LOCATION", "GPE", "FAC"}
 
 _WORD = re.compile(
     rf"(?P<skip>{ANY_ADDRESS}|^RT\b|&\w+;)|(?P<tag>#)?(?P<word>(?:[A-Z]\.){{2,}}|\w[\w\u0300-\u036f]*|[.,:!?'’()/-])"
 )
 
-
-@dataclass(frozen=True)
-class _Passage:
-    text_row: int
-    words: list[re.Match[str]]
+# A stretch of one text's words.
+_Passage = list[re.Match[str]]
 
 
 class PlaceFinder:
@@ -54,14 +48,13 @@ class PlaceFinder:
     def find(self, texts: Sequence[str]) -> list[list[Span]]:
         """Each text's spans, in order. They cover whole words, and depend on no other text."""
         spans: list[list[Span]] = [[] for _ in texts]
-        for start in range(0, len(texts), _TEXTS_PER_BLOCK):
-            rows = range(start, min(start + _TEXTS_PER_BLOCK, len(texts)))
-            passages = [_Passage(row, words) for row in rows for words in self._worth_reading(texts[row])]
-            for passage, labels in zip(passages, self._label(passages), strict=True):
-                spans[passage.text_row].extend(self._spans(passage, labels))
+        for rows in blocks(range(len(texts)), TEXTS_PER_BLOCK):
+            passages = [(row, passage) for row in rows for passage in self._worth_reading(texts[row])]
+            for (row, passage), labels in zip(passages, self._label([p for _, p in passages]), strict=True):
+                spans[row].extend(self._spans(passage, labels))
         return [sorted(found) for found in spans]
 
-    def _worth_reading(self, text: str) -> Iterator[list[re.Match[str]]]:
+    def _worth_reading(self, text: str) -> Iterator[_Passage]:
         """The stretches of a text around the words that could be names."""
         words = [word for word in _WORD.finditer(text) if not word["skip"]]
         is_headline = sum(word["word"][0].isupper() for word in words) > sum(w["word"][0].islower() for w in words)
@@ -98,50 +91,32 @@ class PlaceFinder:
         if not passages:
             return []
         tokens = self._tokenizer(
-            [[word["word"] for word in passage.words] for passage in passages],
+            [[word["word"] for word in passage] for passage in passages],
             is_split_into_words=True,
             truncation=True,
             return_overflowing_tokens=True,
             max_length=min(_MAX_TOKENS, self._tokenizer.model_max_length),
         )
         labels: list[dict[int, int]] = [{} for _ in passages]
-        for piece, (row, of_tokens) in enumerate(
-            zip(tokens["overflow_to_sample_mapping"], self._token_labels(tokens["input_ids"]), strict=True)
-        ):
-            for position, label in zip(tokens.word_ids(piece), of_tokens, strict=False):
+        token_labels = self._token_labels(tokens["input_ids"])
+        for piece, row in enumerate(tokens["overflow_to_sample_mapping"]):
+            for position, label in zip(tokens.word_ids(piece), token_labels[piece], strict=False):
                 if position is not None:
                     labels[row].setdefault(position, label)
         return labels
 
-    def _token_labels(self, token_ids: list[list[int]]) -> list[list[int]]:
-        """Reads the pieces in batches of like length."""
-        labels: list[list[int]] = [[] for _ in token_ids]
-        order = sorted(range(len(token_ids)), key=lambda row: -len(token_ids[row]))
-        budget = _TOKENS_PER_CPU_BATCH if self._device.type == "cpu" else _TOKENS_PER_GPU_BATCH
-        done = 0
-        while done < len(order):
-            batch = order[done : done + max(1, budget // len(token_ids[order[done]]))]
-            for row, found in zip(batch, self._forward([token_ids[row] for row in batch]), strict=True):
-                labels[row] = found
-            done += len(batch)
-        return labels
-
     @torch.inference_mode()
-    def _forward(self, batch: list[list[int]]) -> list[list[int]]:
-        token_ids = np.full((len(batch), len(batch[0])), self._tokenizer.pad_token_id or 0)
-        for row, ids in enumerate(batch):
-            token_ids[row, : len(ids)] = ids
-        mask = np.arange(len(batch[0])) < np.array([len(ids) for ids in batch])[:, None]
-        logits = self._model(
-            input_ids=torch.as_tensor(token_ids, device=self._device),
-            attention_mask=torch.as_tensor(mask, device=self._device),
-        ).logits
-        return logits.argmax(-1).tolist()
+    def _token_labels(self, token_ids: list[list[int]]) -> dict[int, list[int]]:
+        labels: dict[int, list[int]] = {}
+        for batch in longest_first(token_ids, self._device):
+            inputs = padded_inputs([token_ids[row] for row in batch], self._tokenizer.pad_token_id, self._device)
+            labels.update(zip(batch, self._model(**inputs).logits.argmax(-1).tolist(), strict=True))
+        return labels
 
     def _spans(self, passage: _Passage, labels: dict[int, int]) -> list[Span]:
         spans: list[Span] = []
         last = None
-        for position, word in enumerate(passage.words):
+        for position, word in enumerate(passage):
             label = labels.get(position)
             if label is None or not self._is_place[label] or not word["word"][0].isalnum():
                 continue

@@ -8,9 +8,8 @@ from typing import Literal
 
 from ..classifiers.corpus import Span
 from .addresses import ANY_ADDRESS
-from .cues import PLACE_PREPOSITIONS, STORM_WORDS
 from .gazetteer import WELL_KNOWN, Candidate, gazetteer, name_key
-from .lexicon import LEXICON
+from .lexicon import LEXICON, PLACE_PREPOSITIONS, STORM_WORDS
 
 _LONGEST_NAME = 4
 _WORD = re.compile(rf"{ANY_ADDRESS}|(?P<word>(?:[A-Z]\.){{2,}}|\w[\w\u0300-\u036f]*)")
@@ -251,9 +250,5 @@ def _is_state_code(words: _Words, position: int) -> bool:
         return False
     if word.upper() not in _STATE_CODES_THAT_ARE_WORDS:
         return word.isupper() or word.lower() != "la"
-    return (
-        word.isupper()
-        and position > 0
-        and words.gaps[position] in (", ", " ")
-        and words.written(position - 1).istitle()
-    )
+    follows_a_name = position > 0 and words.gaps[position] in (", ", " ") and words.written(position - 1).istitle()
+    return word.isupper() and follows_a_name

@@ -13,8 +13,6 @@ from .gazetteer import WELL_KNOWN, Candidate, Place
 from .place_names import Name, NameReader
 from .region import Region
 
-__all__ = ["Mention", "Place", "locate", "main_time_zone"]
-
 # A name is unambiguous where one place has this share of its places' prominence.
 _UNAMBIGUOUS = 0.8
 # A bare name of this prominence keeps its meaning, however often a local namesake is spelt out.
@@ -106,11 +104,8 @@ class _Resolver:
             return self._region.likeliest(spelt_out)
         if not self._region.is_in_country(best.place):
             # Outside the United States, "TN" is not Tennessee.
-            return (
-                best
-                if (best.prominence >= _KNOWN_ABROAD or best.place.kind == "country") and not key.isupper()
-                else None
-            )
+            is_known_abroad = best.prominence >= _KNOWN_ABROAD or best.place.kind == "country"
+            return best if is_known_abroad and not key.isupper() else None
         is_own_name = best.prominence >= best.place.population
         is_only_one = best == _dominant(candidates) and is_own_name and not (is_feature and best.place.kind == "town")
         return best if is_only_one or best.prominence >= _KNOWN_IN_COUNTRY else None
@@ -143,7 +138,7 @@ class _Resolver:
             return True
         if is_well_known:
             return is_vouched or is_local or (not lower and (name.is_cued or place.kind != "town"))
-        return (is_vouched and is_local) or (is_local and not lower and (name.is_cued or not name.is_one_word))
+        return is_local and (is_vouched or (not lower and (name.is_cued or not name.is_one_word)))
 
 
 def _dominant(candidates: Sequence[Candidate]) -> Candidate | None:

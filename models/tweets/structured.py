@@ -20,14 +20,12 @@ def request_object(
     **more: Any,
 ) -> Request:
     """All but the last message is constant, so that a back end computes it once. `more` joins the schema."""
-    turns = [
-        message
-        for asked, answer in examples
-        for message in (Message("user", asked), Message("assistant", json.dumps(answer)))
-    ]
+    turns = [Message("system", task)]
+    for asked, answer in examples:
+        turns += [Message("user", asked), Message("assistant", json.dumps(answer))]
     schema = {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
     return Request(
-        (Message("system", task), *turns, Message("user", question)),
+        (*turns, Message("user", question)),
         seed=0,
         temperature=0,
         top_p=1,

@@ -71,7 +71,7 @@ class Tagger(Learner):
     def fit(self, texts: Sequence[Text], on_progress: Callable[[float, int], None] = lambda *_: None) -> None:
         pieces = list(_pieces(texts))
         optimizer = tuning_optimizer(self, self.encoder, _LEARNING_RATE, _HEAD_RATE)
-        batches = [batch for _ in range(_EPOCHS) for batch in _batches(pieces, _BATCH_SIZE, shuffle=True)]
+        batches = [b for _ in range(_EPOCHS) for b in like_length_batches(pieces, _length, _BATCH_SIZE, shuffle=True)]
         schedule = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: warmup_then_decay(step, len(batches), 0.1))
         self.train()
         for done, batch in enumerate(batches, start=1):
@@ -88,7 +88,7 @@ class Tagger(Learner):
         """Each text's triggers, in its order; the surest, where there are too many."""
         self.eval()
         found: list[list[tuple[float, Span]]] = [[] for _ in texts]
-        for batch in _batches(list(_pieces(texts)), _TAGGING_BATCH_SIZE, shuffle=False):
+        for batch in like_length_batches(_pieces(texts), _length, _TAGGING_BATCH_SIZE):
             for piece, chances in zip(batch, self(batch).softmax(dim=2).cpu().numpy(), strict=True):
                 found[piece.row].extend(_triggers(piece, chances))
         return [sorted(span for _, span in sorted(spans, reverse=True)[:MAX_EVENTS]) for spans in found]
@@ -127,8 +127,8 @@ def _triggers(piece: _Piece, chances: np.ndarray) -> list[tuple[float, Span]]:
     return triggers
 
 
-def _batches(pieces: list[_Piece], size: int, shuffle: bool) -> list[list[_Piece]]:
-    return like_length_batches(pieces, [sum(end - start + 1 for start, end in p.words) for p in pieces], size, shuffle)
+def _length(piece: _Piece) -> int:
+    return sum(end - start + 1 for start, end in piece.words)
 
 
 def _padded(rows: Sequence[list[int]], padding: int) -> torch.Tensor:

@@ -23,7 +23,9 @@ CORPUS = planted_corpus(120).corpus
 def untrained(tmp_path):
     def build(**settings):
         torch.manual_seed(0)
-        return build_model(Settings(**settings), encoder_of_width(tmp_path, 8)).eval()
+        model = build_model(Settings(**settings), encoder_of_width(tmp_path, 8)).eval()
+        model.centre, model.spread = torch.zeros(8), torch.ones(8)
+        return model
 
     return build
 
