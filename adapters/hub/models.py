@@ -149,7 +149,13 @@ def _explained(name: str, revision: str | None) -> Iterator[None]:
         # A refused file is reported as one that is missing from the cache, with the refusal as its cause.
         cause = (error.__cause__ or error) if isinstance(error, errors.LocalEntryNotFoundError) else error
         if isinstance(cause, errors.HfHubHTTPError):
-            raise _refusal(name, cause.response.status_code) from error
+            if (status := cause.response.status_code) in (401, 403, 404):
+                raise InputError(
+                    f"The model {name!r} is not a folder here, and the Hugging Face hub does not have it or refuses "
+                    f"it (HTTP {status}). Check its name. If it is private or gated, ask for access on its page and "
+                    "set HF_TOKEN."
+                ) from error
+            raise _unreachable(name, f"HTTP {status}") from error
         if isinstance(cause, errors.OfflineModeIsEnabled):
             raise _unreachable(name, "HF_HUB_OFFLINE is set") from error
         if isinstance(cause, OSError) and cause.errno:
@@ -157,16 +163,6 @@ def _explained(name: str, revision: str | None) -> Iterator[None]:
                 f"The model {name!r} cannot be stored: {cause}. Make room, or set HF_HOME to another folder."
             ) from error
         raise _unreachable(name, f"{type(cause).__name__}: {cause}") from error
-
-
-def _refusal(name: str, status: int) -> KnockonError:
-    if status in (401, 403, 404):
-        return InputError(
-            f"The model {name!r} is not a folder here, and the Hugging Face hub does not have it or refuses "
-            f"it (HTTP {status}). Check its name. If it is private or gated, ask for access on its page and "
-            "set HF_TOKEN."
-        )
-    return _unreachable(name, f"HTTP {status}")
 
 
 def _unreachable(name: str, cause: str) -> HubUnreachable:

@@ -24,26 +24,8 @@ from ..progress import report_warning
 from .backend import PASSING_FAULTS
 from .journal import Call, Journal, call_id, read_calls
 
-SCHEMA = pl.Schema(
-    {
-        "call_id": pl.String,
-        "model_key": pl.String,
-        "model_name": pl.String,
-        "model_revision": pl.String,
-        "served_model": pl.String,
-        "made_in_run_id": pl.String,
-        "made_at": pl.Datetime("us"),
-        "request": pl.String,
-        "reply": pl.String,
-        "reasoning": pl.String,
-        "finish_reason": pl.String,
-        "prompt_tokens": pl.Int64,
-        "completion_tokens": pl.Int64,
-        "latency_seconds": pl.Float64,
-        "bans_applied": pl.Boolean,
-        "adjustments": pl.String,
-    }
-)
+# A model is stored by its key. Its name belongs to the experiment file, and is added on publishing.
+SCHEMA = pl.Schema({"model_key" if name == "model" else name: kind for name, kind in LLM_CALLS.schema().items()})
 _PART_BYTES = 64_000_000  # of journal in one Parquet file, which bounds the memory that compaction needs
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 
 from ...data_contracts.errors import KnockonError
 from ...data_contracts.experiment.models import ModelSpec
@@ -63,7 +64,7 @@ class Connection:
         self._admitted = asyncio.Semaphore(slots * (2 if shared.budget.tokens is None else 1))
         self._backend: Backend | None = None
         self._fatal: ModelUnavailable | OSError | None = None
-        self._warned_of: set[str] = set()
+        self._warn_once = cache(report_warning)
 
     async def generate(self, request: Request) -> Reply:
         as_json = request_json(request)
@@ -128,9 +129,10 @@ class Connection:
 
             return open_vllm(spec, identity, self._access.devices, self._gate)
         from .served.backend import open_server
+        from .served.sender import Sender
 
         last_reply_at = self._stored.last_reply_at.get(self._shared.run_id)
-        return open_server(spec, self._gate, self._access.share, last_reply_at, watch=self._watch)
+        return open_server(Sender(spec, self._gate, self._access.share, last_reply_at, watch=self._watch))
 
     def _keep(self, key: str, request: Request, as_json: str, completion: Completion, seconds: float) -> Reply:
         self._shared.budget.tokens_used += (completion.prompt_tokens or 0) + (completion.completion_tokens or 0)
@@ -164,17 +166,11 @@ class Connection:
         name = call.model_name
         if call.bans_applied is False:
             self._warn_once(
-                "bans",
                 f"Token bans cannot be applied to {name}: {completion.why_no_bans}. "
-                "Repeats are filtered out after sampling, and the results record that.",
+                "Repeats are filtered out after sampling, and the results record that."
             )
         if call.completion_tokens is None and self._shared.budget.tokens is not None:
-            self._warn_once("usage", f"The server of {name} counts no tokens. Set a budget of calls.")
-
-    def _warn_once(self, topic: str, message: str) -> None:
-        if topic not in self._warned_of:
-            self._warned_of.add(topic)
-            report_warning(message)
+            self._warn_once(f"The server of {name} counts no tokens. Set a budget of calls.")
 
 
 def _mark_outcome_seen(task: asyncio.Task[Reply]) -> None:

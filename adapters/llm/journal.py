@@ -6,8 +6,8 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from io import FileIO
 from pathlib import Path
+from typing import BinaryIO
 
 from ...models.llm import Request
 from ..lake.fingerprint import fingerprint
@@ -58,28 +58,25 @@ class Journal:
     def __init__(self, folder: Path, model_key: str) -> None:
         self._folder = folder
         self._model_key = model_key
-        self._file: FileIO | None = None
+        self._file: BinaryIO | None = None
         self._path = folder
-        self._size = 0
 
     def append(self, call: Call) -> tuple[Path, int]:
         """Gives the file and the offset of the new line."""
         if self._file is None:
             self._folder.mkdir(parents=True, exist_ok=True)
             self._path = self._folder / f"{self._model_key}-{uuid.uuid4().hex[:12]}.jsonl"
-            self._file, self._size = FileIO(self._path, "x"), 0
-        line = (json.dumps(vars(call), separators=(",", ":")) + "\n").encode()
+            self._file = self._path.open("xb")
+        offset = self._file.tell()
         try:
-            written = 0
-            while written < len(line):
-                written += self._file.write(line[written:])
+            self._file.write((json.dumps(vars(call), separators=(",", ":")) + "\n").encode())
+            self._file.flush()
         except OSError:
             # Nothing may follow a torn line, so the next call starts another file.
             with suppress(OSError):
                 self.close()
             raise
-        self._size += len(line)
-        return self._path, self._size - len(line)
+        return self._path, offset
 
     def close(self) -> None:
         file, self._file = self._file, None

@@ -173,6 +173,7 @@ async def open_vllm(
     spec: ModelSpec, identity: ModelIdentity, devices: Sequence[str], gate: asyncio.Semaphore
 ) -> AsyncIterator[Backend]:
     from .served.backend import open_server
+    from .served.sender import Sender
 
     if len(devices) < spec.gpus:
         raise ModelUnavailable(
@@ -189,7 +190,7 @@ async def open_vllm(
         try:
             await server.start()
             served = spec.model_copy(update={"url": server.root, "name": identity.name})
-            async with open_server(served, gate, key=server.key, revive=server.revive) as backend:
+            async with open_server(Sender(served, gate, key=server.key, revive=server.revive)) as backend:
                 yield backend
         finally:
             await server.stop()

@@ -21,14 +21,7 @@ _FIELDS = Fields(
     required=(("chains",), ("pair_id", "cause"), ("pair_id", "effect")),
     fixed=("pair_id", "cause", "effect", "chains"),
 )
-_SCHEMA = pl.Schema(
-    {
-        "pair_id": pl.String(),
-        "cause": pl.String(),
-        "effect": pl.String(),
-        "chains": pl.List(pl.List(pl.String())),
-    }
-)
+_SCHEMA = pl.Schema(dict.fromkeys(_FIELDS.usual, pl.String()) | {"chains": pl.List(pl.List(pl.String()))})
 _NOT_CHAINS = 'chains must be lists of events, such as [["rain", "runoff", "flood"]]'
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -18,8 +18,8 @@ _SEPARATORS = (",", ";", "\t", "|")
 # A spreadsheet keeps 15 digits of a number.
 _ROUNDED_NUMBER = r"^\d{16,}$"
 
-BROKEN_QUOTES = 'a quotation mark is not closed, or not doubled ("") inside a quoted cell'
-EXTRA_CELLS = "the row has more cells than the header: put quotes around text that holds the separator"
+_BROKEN_QUOTES = 'a quotation mark is not closed, or not doubled ("") inside a quoted cell'
+_EXTRA_CELLS = "the row has more cells than the header: put quotes around text that holds the separator"
 REPEATED_HEADER = "the row repeats the header"
 
 
@@ -27,8 +27,8 @@ REPEATED_HEADER = "the row repeats the header"
 class Row:
     line: int
     raw: str
-    # None where the row's quotes are broken.
-    cells: list[str] | None
+    cells: list[str]
+    fault: str | None = None
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ class Sheet:
     header: Header
     # The rows below the header, as text.
     cells: pl.DataFrame
+
+    def rows(self) -> Iterator[Row]:
+        for line, row in enumerate(self.cells.fill_null("").iter_rows(), self.header.line + 1):
+            yield Row(line, "\t".join(row), list(row))
 
 
 def split_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -65,17 +69,24 @@ def split_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
                 taken.clear()
             return
         except csv.Error:
-            yield Row(number, taken[0].rstrip("\n"), None)
+            yield Row(number, taken[0].rstrip("\n"), [], _BROKEN_QUOTES)
             number += 1
             again.extendleft(reversed(taken[1:]))
             taken.clear()
+
+
+def rows_below(header: Header, lines: Iterable[str]) -> Iterator[Row]:
+    """Empty lines aside, which DuckDB does not count either."""
+    for row in islice(split_rows(lines, header.separator), header.rows, None):
+        if row.raw:
+            yield replace(row, fault=_EXTRA_CELLS) if "".join(row.cells[len(header.names) :]).strip() else row
 
 
 def find_header(path: Path, fields: Fields) -> Header:
     """The separator and the row of a delimited file that give the most fields."""
     start = head(path)
     candidates = [
-        Header(row.cells or [], row.line, count, separator)
+        Header(row.cells, row.line, count, separator)
         for separator in _SEPARATORS
         for count, row in enumerate(islice(split_rows(io.StringIO(start), separator), MAX_TITLE_ROWS + 1), 1)
     ]
@@ -101,25 +112,15 @@ def find_sheet(path: Path, fields: Fields) -> Sheet:
         numbers = workbook.load_sheet(name, header_row=None, skip_rows=0, dtypes="boolean").to_polars()
     except (fastexcel.FastExcelError, OSError) as error:
         raise unreadable(path, error) from error
-    return Sheet(header, _show_rounding(cells, numbers).slice(header.rows))
+    return Sheet(header, cells.select(map(_with_rounding_shown, numbers)).slice(header.rows))
 
 
-def _show_rounding(cells: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
-    """Spell long numbers as 9.01e+17, so that nobody takes their digits for an exact id."""
-    return cells.select(
-        pl.when(numbers[name].is_not_null() & pl.col(name).str.contains(_ROUNDED_NUMBER))
-        .then(
-            pl.format(
-                "{}.{}e+{}",
-                pl.col(name).str.head(1),
-                pl.col(name).str.slice(1, 14),
-                pl.col(name).str.len_chars() - 1,
-            )
-        )
-        .otherwise(pl.col(name))
-        .alias(name)
-        for name in cells.columns
-    )
+def _with_rounding_shown(numbers: pl.Series) -> pl.Expr:
+    """A column with its long numbers spelt as 9.01e+17, so that nobody takes their digits for an exact id."""
+    cell = pl.col(numbers.name)
+    rounded = pl.format("{}.{}e+{}", cell.str.head(1), cell.str.slice(1, 14), cell.str.len_chars() - 1)
+    is_rounded = numbers.is_not_null() & cell.str.contains(_ROUNDED_NUMBER)
+    return pl.when(is_rounded).then(rounded).otherwise(cell).alias(numbers.name)
 
 
 def _best(path: Path, fields: Fields, candidates: Sequence[Header]) -> int:

@@ -14,16 +14,7 @@ import polars as pl
 from ...data_contracts.errors import InputError
 from .columns import Fields
 from .files import file_format, no_rows, open_text, unreadable
-from .grids import (
-    BROKEN_QUOTES,
-    EXTRA_CELLS,
-    REPEATED_HEADER,
-    Header,
-    Row,
-    find_header,
-    find_sheet,
-    split_rows,
-)
+from .grids import REPEATED_HEADER, Header, Row, find_header, find_sheet, rows_below
 from .reading import Rejection, RowError, Tally
 
 MAX_FILE_MEGABYTES = 500
@@ -81,11 +72,10 @@ def _records(path: Path, fields: Fields) -> Iterator[Record | Rejection]:
     match file_format(path):
         case "workbook":
             sheet = find_sheet(path, fields)
-            return _grid_records(path, fields, sheet.header, _sheet_rows(sheet.header, sheet.cells))
+            return _grid_records(path, fields, sheet.header, sheet.rows())
         case "delimited":
             header = find_header(path, fields)
-            rows = split_rows(io.StringIO(_whole_text(path)), header.separator)
-            return _grid_records(path, fields, header, (row for row in rows if row.line > header.line))
+            return _grid_records(path, fields, header, rows_below(header, io.StringIO(_whole_text(path))))
         case "parquet":
             return _json_records(path, fields, _parquet_lines(path, fields))
         case "json_lines":
@@ -102,18 +92,11 @@ def _whole_text(path: Path) -> str:
     return text
 
 
-def _sheet_rows(header: Header, cells: pl.DataFrame) -> Iterator[Row]:
-    for line, row in enumerate(cells.fill_null("").iter_rows(), header.line + 1):
-        yield Row(line, "\t".join(row), list(row))
-
-
 def _grid_records(path: Path, fields: Fields, header: Header, rows: Iterable[Row]) -> Iterator[Record | Rejection]:
     positions = {name: found[0] for name, found in fields.match(header.names).items()}
     for row in rows:
-        if row.cells is None:
-            yield Rejection(path.name, row.line, BROKEN_QUOTES, row.raw)
-        elif "".join(row.cells[len(header.names) :]).strip():
-            yield Rejection(path.name, row.line, EXTRA_CELLS, row.raw)
+        if row.fault:
+            yield Rejection(path.name, row.line, row.fault, row.raw)
         elif [cell.lstrip("\ufeff") for cell in row.cells] == header.names:
             yield Rejection(path.name, row.line, REPEATED_HEADER, row.raw)
         elif "".join(row.cells).strip():

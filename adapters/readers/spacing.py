@@ -12,18 +12,15 @@ _CLITICS = {"s", "t", "d", "m", "re", "ve", "ll"}
 
 def written_out(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
     """The text, and each token's span in it."""
-    pieces: list[str] = []
     spans: list[tuple[int, int]] = []
-    length, in_quotes = 0, False
+    text, in_quotes = "", False
     for place, token in enumerate(tokens):
         if place and not _is_attached(tokens, place, in_quotes):
-            pieces.append(" ")
-            length += 1
-        pieces.append(token)
-        spans.append((length, length + len(token)))
-        length += len(token)
+            text += " "
+        spans.append((len(text), len(text) + len(token)))
+        text += token
         in_quotes ^= token.count('"') % 2 == 1
-    return "".join(pieces), spans
+    return text, spans
 
 
 def _is_attached(tokens: Sequence[str], place: int, in_quotes: bool) -> bool:

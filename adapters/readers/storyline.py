@@ -15,7 +15,7 @@ from ...data_contracts.tables.tweets import TWEETS
 from ..lake.user_files import UserFile
 from .archives import archived_files, is_archive
 from .files import unreadable
-from .reading import Rejection, RowError, Tally
+from .reading import Rejection, Tally
 from .spacing import written_out
 from .tweets.labels import LABELLED_EVENTS, LABELLED_LINKS, MAX_EVENTS
 
@@ -24,6 +24,8 @@ MAX_FILE_BYTES = 16_000_000
 # The folders tell v0.9 from the later versions and from the other kinds of gold file beside it.
 _DOCUMENT = re.compile(r"(?:^|/)annotated_data/v0\.9/\d+/(\d+)_(\d+)ecbplus\.xml\.xml$")
 _GOLD = re.compile(r"(?:^|/)evaluation_format/full_corpus/v0\.9/event_mentions_extended/\d+/(\d+)_(\d+)ecbplus\.tab$")
+# Which of a gold line's events are the cause and the effect. Both ways round where the annotators gave no direction.
+_DIRECTIONS = {"PRECONDITION": [(0, 1)], "FALLING_ACTION": [(1, 0)], "null": [(0, 1), (1, 0)]}
 
 
 @dataclass(frozen=True)
@@ -156,29 +158,16 @@ def _reject(tally: Tally, document: _File, reason: str, element: ElementTree.Ele
 
 def _add_links(gold: _File, events: dict[str, _Sentence], tally: Tally) -> None:
     for number, line in enumerate(gold.content.decode("utf-8-sig", errors="replace").splitlines(), 1):
-        try:
-            for cause, effect in _links(line.split(), events):
-                if events[cause] is events[effect]:
-                    events[cause].links.add((cause, effect))
-        except RowError as error:
-            tally.rejections.append(Rejection(gold.name, number, str(error), line))
-
-
-def _links(cells: list[str], events: dict[str, _Sentence]) -> list[tuple[str, str]]:
-    """(cause, effect), and both ways round where the annotators gave no direction."""
-    if not cells:
-        return []
-    if len(cells) < 2 or cells[0] not in events or cells[1] not in events or cells[0] == cells[1]:
-        raise RowError("a link needs two different events of its document")
-    forward, backward = (cells[0], cells[1]), (cells[1], cells[0])
-    match cells[2:]:
-        case ["PRECONDITION"]:
-            return [forward]
-        case ["FALLING_ACTION"]:
-            return [backward]
-        case ["null"]:
-            return [forward, backward]
-    raise RowError("a link's relation is PRECONDITION, FALLING_ACTION or null")
+        if not (cells := line.split()):
+            continue
+        if len(events.keys() & cells[:2]) < 2:
+            reason = "a link needs two different events of its document"
+            tally.rejections.append(Rejection(gold.name, number, reason, line))
+        elif len(cells) != 3 or cells[2] not in _DIRECTIONS:
+            reason = "a link's relation is PRECONDITION, FALLING_ACTION or null"
+            tally.rejections.append(Rejection(gold.name, number, reason, line))
+        elif (sentence := events[cells[0]]) is events[cells[1]]:
+            sentence.links.update((cells[cause], cells[effect]) for cause, effect in _DIRECTIONS[cells[2]])
 
 
 def _text_and_spans(sentence: _Sentence) -> tuple[str, list[tuple[int, int, str]]]:

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from functools import cached_property
 
 import torch
+from llguidance import LLTokenizer
 from transformers.utils.logging import disable_progress_bar
 
 from ....data_contracts.errors import KnockonError
@@ -18,7 +19,7 @@ from ..backend import Backend, CallFailed, CallRefused, Completion, ModelUnavail
 from ..bans import banned_ids
 from .batcher import Batcher
 from .chat import Chat
-from .grammar import Grammars
+from .grammar import Grammar, index_vocabulary
 from .network import Network
 from .row import Row
 from .sampling import Sampler
@@ -36,8 +37,8 @@ class _Embedded:
         self._end_tokens = frozenset(token for token in (*network.end_tokens, chat.end_token) if token is not None)
 
     @cached_property
-    def _grammars(self) -> Grammars:
-        return Grammars(self._name, self._chat.tokenizer, self._network.vocabulary_size, self._end_tokens)
+    def _vocabulary(self) -> LLTokenizer:
+        return index_vocabulary(self._name, self._chat.tokenizer, self._network.vocabulary_size, self._end_tokens)
 
     async def complete(self, request: Request) -> Completion:
         prompt = self._chat.prompt(request.messages)
@@ -54,9 +55,10 @@ class _Embedded:
             for token in await banned_ids(request, self._chat.tokenize)
             if token < self._network.vocabulary_size and token not in self._end_tokens
         ]
+        grammar = Grammar(self._vocabulary, request.json_schema) if request.json_schema else None
         row = Row(
             tokens=list(prompt),
-            sampler=Sampler(request, banned, self._grammars.of(request.json_schema) if request.json_schema else None),
+            sampler=Sampler(request, banned, grammar),
             max_tokens=min(request.max_tokens, context - len(prompt)),
             end_tokens=self._end_tokens,
             stop=[stop for stop in (*request.stop, *self._chat.stop) if stop],
@@ -64,13 +66,13 @@ class _Embedded:
             opening="" if request.json_schema else self._chat.opening(prompt),  # a schema leaves no room to reason
         )
         self._batcher.submit(row)
-        ending = await asyncio.wrap_future(row.ending)
+        text, finish_reason = await asyncio.wrap_future(row.ending)
         return Completion(
-            text=ending.text,
-            finish_reason=ending.finish_reason,
+            text=text,
+            finish_reason=finish_reason,
             reasoning=None,
             prompt_tokens=len(prompt),
-            completion_tokens=ending.tokens,
+            completion_tokens=len(row.tokens) - len(prompt),
             served_model=self._name,
             bans_applied=True,
         )
@@ -84,8 +86,7 @@ async def open_embedded(name: str, revision: str) -> AsyncIterator[Backend]:
     try:
         yield _Embedded(name, chat, network, batcher)
     finally:
-        batcher.close()
-        await asyncio.to_thread(batcher.join)
+        await batcher.close()
         network.close()
         gc.collect()
         torch.cuda.empty_cache()

@@ -1,5 +1,6 @@
 """Continuous batching: a thread that steps every unfinished request, while others join and leave."""
 
+import asyncio
 import threading
 import time
 from queue import SimpleQueue
@@ -32,13 +33,11 @@ class Batcher:
             raise _closed()
         self._arrivals.put(row)
 
-    def close(self) -> None:
+    async def close(self) -> None:
         """Fails whatever is unfinished, once the step under way is over."""
         self._closed = True
         self._arrivals.put(None)
-
-    def join(self) -> None:
-        self._thread.join()
+        await asyncio.to_thread(self._thread.join)
 
     def _run(self) -> None:
         while self._admit():

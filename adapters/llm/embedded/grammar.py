@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 import torch
-from llguidance import LLMatcher
+from llguidance import LLMatcher, LLTokenizer
 from llguidance.hf import from_tokenizer
 from torch import Tensor
 
@@ -14,8 +14,12 @@ from ..backend import CallFailed, ModelUnavailable
 class Grammar:
     """One reply's place in its schema."""
 
-    def __init__(self, matcher: LLMatcher) -> None:
-        self._matcher = matcher
+    def __init__(self, vocabulary: LLTokenizer, schema: str) -> None:
+        # Spaced as JSON usually is. Left free, a small model can write blanks until its tokens run out.
+        grammar = LLMatcher.grammar_from_json_schema(
+            schema, {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
+        )
+        self._matcher = LLMatcher(vocabulary, grammar, log_level=0)
 
     def forbidden(self) -> Tensor:
         """True for each token that may not come next: [vocabulary]."""
@@ -33,20 +37,11 @@ class Grammar:
             raise CallFailed(f"The reply cannot be held to its JSON Schema ({cause}).")
 
 
-class Grammars:
-    """Indexes a model's vocabulary, which takes about a second, once for all of its requests."""
-
-    def __init__(self, name: str, tokenizer: Any, vocabulary_size: int, end_tokens: Collection[int]) -> None:
-        try:
-            self._vocabulary = from_tokenizer(tokenizer, max(vocabulary_size, len(tokenizer)), sorted(end_tokens))
-        except ValueError as error:
-            raise ModelUnavailable(
-                f"The tokenizer of {name} does not allow structured output ({error}). Choose another model."
-            ) from error
-
-    def of(self, schema: str) -> Grammar:
-        # Spaced as JSON usually is. Left free, a small model can write blanks until its tokens run out.
-        grammar = LLMatcher.grammar_from_json_schema(
-            schema, {"whitespace_flexible": False, "item_separator": ", ", "key_separator": ": "}
-        )
-        return Grammar(LLMatcher(self._vocabulary, grammar, log_level=0))
+def index_vocabulary(name: str, tokenizer: Any, vocabulary_size: int, end_tokens: Collection[int]) -> LLTokenizer:
+    """Takes about a second, and serves all of a model's requests."""
+    try:
+        return from_tokenizer(tokenizer, max(vocabulary_size, len(tokenizer)), sorted(end_tokens))
+    except ValueError as error:
+        raise ModelUnavailable(
+            f"The tokenizer of {name} does not allow structured output ({error}). Choose another model."
+        ) from error

@@ -13,13 +13,6 @@ from .repetition import LoopWatch
 from .sampling import Sampler
 
 
-@dataclass(frozen=True)
-class Ending:
-    text: str
-    finish_reason: str
-    tokens: int
-
-
 @dataclass(eq=False)
 class Row:
     tokens: list[int]  # the prompt, then the reply
@@ -30,17 +23,14 @@ class Row:
     decode: Callable[[Sequence[int]], str]
     opening: str = ""  # the part of the reply that the chat template wrote
     path: list[int] = field(default_factory=list)
-    # Never marked as running, so that it can be cancelled at any time.
-    ending: Future[Ending] = field(default_factory=Future)
+    # The text and the finish reason. Never marked as running, so that it can be cancelled at any time.
+    ending: Future[tuple[str, str]] = field(default_factory=Future)
     _reply: list[int] = field(default_factory=list)
     _watch: LoopWatch = field(default_factory=LoopWatch)
 
     def advance(self, logits: Tensor) -> None:
         try:
             token = self.sampler.draw(logits)
-        except ArithmeticError as error:
-            self.fail(CallFailed(f"No token can be drawn: {error}. Check the model's weights."))
-            return
         except CallFailed as error:
             self.fail(error)
             return
@@ -59,7 +49,7 @@ class Row:
 
     def _end(self, text: str, finish_reason: str) -> None:
         with suppress(InvalidStateError):
-            self.ending.set_result(Ending(text, finish_reason, len(self._reply)))
+            self.ending.set_result((text, finish_reason))
 
     def _text_before_stop(self) -> str | None:
         if not self.stop:

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ....models.llm import Request
+from ..backend import CallFailed
 from .grammar import Grammar
 
 _GREEDY_BELOW = 1e-5
@@ -37,7 +38,7 @@ class Sampler:
         # Sorting the whole vocabulary is slow. Tokens below this floor add up to less than top-p leaves out.
         candidates = (probabilities > (1 - self._top_p) / len(logits) / 2).nonzero()[:, 0]
         if not len(candidates):
-            raise ArithmeticError("the model gave no token a probability")
+            raise CallFailed("No token can be drawn: the model gave no token a probability. Check the model's weights.")
         likeliest, order = probabilities[candidates].sort(descending=True, stable=True)
         mass = likeliest.cpu().double().cumsum(0)
         nucleus = mass[: int(torch.searchsorted(mass, self._top_p)) + 1]

@@ -1,7 +1,6 @@
 """Completions from any OpenAI-compatible server."""
 
 import asyncio
-import os
 import re
 import time
 from collections.abc import AsyncIterator, Sequence
@@ -9,7 +8,6 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ....data_contracts.experiment.models import ModelSpec
 from ....models import reasoning
 from ....models.llm import Message, Request
 from ...progress import report_warning
@@ -19,7 +17,7 @@ from ..swaps import SwapWatch
 from .client import Client, Failure
 from .dialect import Dialect, is_too_long, reached_limit
 from .responses import ChatResponse, Listing
-from .sender import Refused, Revive, Sender
+from .sender import Refused, Sender, api_key
 from .tokens import NoTokenizer, find_tokenizer
 
 MOST_BANS = 1024  # vLLM checks this in its worker, where more can kill the engine
@@ -38,10 +36,10 @@ class _Exchange:
 
 
 class ServerBackend:
-    def __init__(self, spec: ModelSpec, sender: Sender, listing: Listing) -> None:
+    def __init__(self, sender: Sender, listing: Listing) -> None:
+        self._spec = spec = sender.spec
         entry = listing.entry(spec.name)
         self._listed = sorted(model.id for model in listing.data)
-        self._spec = spec
         self._sender = sender
         self._url = f"{sender.client.base_url}/chat/completions"
         self._dialect = Dialect(spec, entry.max_model_len if entry else None)
@@ -250,27 +248,16 @@ class ServerBackend:
 
 
 @asynccontextmanager
-async def open_server(
-    spec: ModelSpec,
-    gate: asyncio.Semaphore,
-    share: float = 1.0,
-    last_reply_at: float | None = None,
-    *,
-    key: str | None = None,
-    revive: Revive | None = None,
-    watch: SwapWatch | None = None,
-) -> AsyncIterator[ServerBackend]:
-    """`gate` holds the server's slots. `key` and `revive` are for a server that Knockon has started."""
-    async with aclosing(Client(spec.base_url, key or _key(spec))) as client:
-        sender = Sender(client, spec, gate, share, last_reply_at, revive, watch)
-        yield ServerBackend(spec, sender, await sender.wait_until_up())
+async def open_server(sender: Sender) -> AsyncIterator[ServerBackend]:
+    async with aclosing(sender.client):
+        yield ServerBackend(sender, await sender.wait_until_up())
 
 
 async def check_listing(watch: SwapWatch) -> None:
     """Raises where the server lists other weights than the stored replies came from."""
     spec = watch.spec
     try:
-        key = _key(spec)
+        key = api_key(spec)
     except ModelUnavailable:
         return  # only the workers need have it
     async with aclosing(Client(spec.base_url, key)) as client, asyncio.timeout(LOOK_SECONDS):
@@ -281,16 +268,3 @@ async def check_listing(watch: SwapWatch) -> None:
 def _total(counts: list[int | None]) -> int | None:
     known = [count for count in counts if count is not None]
     return sum(known) if known else None
-
-
-def _key(spec: ModelSpec) -> str | None:
-    if spec.api_key_env is None:
-        return None
-    key = os.environ.get(spec.api_key_env, "").strip()
-    if not re.fullmatch(r"[ -~]+", key):
-        state = "holds characters that no key has" if key else "is not set"
-        raise ModelUnavailable(
-            f"The environment variable {spec.api_key_env} {state}. Set it to the key for {spec.name}, "
-            "wherever the workers run."
-        )
-    return key

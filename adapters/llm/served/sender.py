@@ -1,6 +1,7 @@
 """Gets a request through to a server: its slots, its rate limit, its passing faults and its outages."""
 
 import asyncio
+import os
 import random
 import re
 import time
@@ -31,7 +32,7 @@ _NO_CREDIT = re.compile(
 )
 
 Answer = TypeVar("Answer", bound=Response)
-Revive = Callable[[], Awaitable[bool]]  # starts the server again if it has died, and says whether it had
+_Revive = Callable[[], Awaitable[bool]]  # starts the server again if it has died, and says whether it had
 
 
 class Refused(CallRefused):
@@ -45,22 +46,22 @@ class Refused(CallRefused):
 class Sender:
     def __init__(
         self,
-        client: Client,
         spec: ModelSpec,
         gate: asyncio.Semaphore,
         share: float = 1.0,
         last_reply_at: float | None = None,
-        revive: Revive | None = None,
+        key: str | None = None,
+        revive: _Revive | None = None,
         watch: SwapWatch | None = None,
     ) -> None:
-        """`last_reply_at` is when another task of this run last heard from the server."""
-        self.client = client
+        """`gate` holds the server's slots. `key` and `revive` are for a server that Knockon has started."""
+        self.spec = spec
+        self.client = Client(spec.base_url, key or api_key(spec))
         self.successes = 0
-        self._spec = spec
         self._gate = gate
         self._revive = revive
         self._watch = watch
-        self._last_reply_at = last_reply_at
+        self._last_reply_at = last_reply_at  # when another task of this run last heard from the server
         self._interval = 60 / (spec.requests_per_minute * share) if spec.requests_per_minute else 0.0
         self._next_send = 0.0
         self._turn = asyncio.Lock()
@@ -96,13 +97,13 @@ class Sender:
                 outages += 1
                 continue
             busy = _is_busy(outcome)
-            if failures < self._spec.retries or busy:
+            if failures < self.spec.retries or busy:
                 await self._back_off(outcome, failures + turned_away)
             # A server that answers others, or says when to come back, is only busy.
             is_queue = busy and (self.successes > successes_before or bool(outcome.retry_after))
             if is_queue and turned_away < _MOST_TURNED_AWAY:
                 turned_away += 1
-            elif (failures := failures + 1) > self._spec.retries:
+            elif (failures := failures + 1) > self.spec.retries:
                 attempts = failures + outages + turned_away
                 raise CallFailed(f"The request failed {attempts} time(s), the last with: {outcome}.")
 
@@ -115,7 +116,7 @@ class Sender:
             if self._given_up.is_set():
                 raise ModelUnavailable(self._reason)
             started = time.monotonic()
-            outcome = await self.client.exchange(url, body, self._spec.timeout_seconds)
+            outcome = await self.client.exchange(url, body, self.spec.timeout_seconds)
         now = time.monotonic()
         if isinstance(outcome, Failure):
             if outcome.retry_after and outcome.retry_after <= _LONGEST_RETRY_AFTER_SECONDS:
@@ -133,7 +134,7 @@ class Sender:
             self._next_send = time.monotonic() + self._interval
 
     def _raise_if_lasting(self, failure: Failure) -> None:
-        where = f"The server of {self._spec.name} at {self.client.base_url}"
+        where = f"The server of {self.spec.name} at {self.client.base_url}"
         is_refusal = 300 <= (failure.status or 0) < 500 and failure.status != 408 and not _is_busy(failure)
         if failure.code == "insufficient_quota" or (
             is_refusal and (failure.status == 402 or _NO_CREDIT.search(failure.message))
@@ -182,7 +183,7 @@ class Sender:
             self._outages += 1
             if time.monotonic() >= deadline:
                 raise self.give_up(
-                    f"The server of {self._spec.name} at {self.client.base_url} does not answer: {found}. "
+                    f"The server of {self.spec.name} at {self.client.base_url} does not answer: {found}. "
                     "Start it, or correct `url`."
                 )
             await self._sleep(_POLL_SECONDS)
@@ -195,7 +196,7 @@ class Sender:
             raise self.give_up(str(swapped)) from None
 
     def _patience(self) -> float:
-        outage = min(self._spec.timeout_seconds, OUTAGE_SECONDS)
+        outage = min(self.spec.timeout_seconds, OUTAGE_SECONDS)
         if self.successes:
             return max(FIRST_CONTACT_SECONDS, outage)
         return max(FIRST_CONTACT_SECONDS, (self._last_reply_at or 0) + outage - time.time())
@@ -204,3 +205,16 @@ class Sender:
 def _is_busy(failure: Failure) -> bool:
     """OpenRouter sets credit aside for the requests in flight, and says when some will be free again."""
     return failure.status == 429 or (failure.status == 402 and failure.retry_after is not None)
+
+
+def api_key(spec: ModelSpec) -> str | None:
+    if spec.api_key_env is None:
+        return None
+    key = os.environ.get(spec.api_key_env, "").strip()
+    if not re.fullmatch(r"[ -~]+", key):
+        state = "holds characters that no key has" if key else "is not set"
+        raise ModelUnavailable(
+            f"The environment variable {spec.api_key_env} {state}. Set it to the key for {spec.name}, "
+            "wherever the workers run."
+        )
+    return key

@@ -37,10 +37,10 @@ async def find_tokenizer(spec: ModelSpec, sender: Sender) -> Tokenize:
             ) from error
     # vLLM's form first: llama.cpp answers it with an empty list, and wants `content`.
     for form in ({"model": spec.name, "add_special_tokens": False}, {"add_special": False}):
-        server = _ServerTokenizer(sender, form, "prompt" if "model" in form else "content")
+        tokenize = _word_by_word(sender, form, "prompt" if "model" in form else "content")
         try:
-            if await server.tokenize("rain"):
-                return _remembering(server.tokenize)
+            if await tokenize("rain"):
+                return tokenize
         except Refused:
             continue
         except CallFailed as error:
@@ -48,35 +48,21 @@ async def find_tokenizer(spec: ModelSpec, sender: Sender) -> Tokenize:
     return _in_process(await asyncio.to_thread(_load_for_model, str(spec.name)))
 
 
-class _ServerTokenizer:
-    """Asks word by word. Tokens do not span words, and events are mostly new while their words are not."""
+def _word_by_word(sender: Sender, form: Mapping[str, object], text_field: str) -> Tokenize:
+    """Asks the server. Tokens do not span words, and events are mostly new while their words are not."""
+    url, lookups = f"{sender.client.base_url.removesuffix('/v1')}/tokenize", asyncio.Semaphore(_PARALLEL_LOOKUPS)
 
-    def __init__(self, sender: Sender, form: Mapping[str, object], text_field: str) -> None:
-        self._sender = sender
-        self._url = f"{sender.client.base_url.removesuffix('/v1')}/tokenize"
-        self._form = form
-        self._text_field = text_field
-        self._known: dict[str, list[int]] = {}
-        self._pending: dict[str, asyncio.Lock] = {}
-        self._lookups = asyncio.Semaphore(_PARALLEL_LOOKUPS)
+    @_remembering
+    async def look_up(word: str) -> Sequence[int]:
+        async with lookups:
+            answer, _ = await sender.post(url, {**form, text_field: word}, _Tokens, generates=False)
+        return answer.tokens
 
-    async def tokenize(self, text: str) -> Sequence[int]:
-        tokens = []
-        for word in _WORD.findall(text):
-            tokens += self._known.get(word) or await self._look_up(word)
-        return tokens
+    @_remembering
+    async def tokenize(text: str) -> Sequence[int]:
+        return [token for word in _WORD.findall(text) for token in await look_up(word)]
 
-    async def _look_up(self, word: str) -> list[int]:
-        async with self._pending.setdefault(word, asyncio.Lock()):
-            if word not in self._known:
-                async with self._lookups:
-                    body = {**self._form, self._text_field: word}
-                    answer, _ = await self._sender.post(self._url, body, _Tokens, generates=False)
-                if len(self._known) >= _MOST_REMEMBERED:
-                    self._known.clear()
-                self._known[word] = answer.tokens
-            self._pending.pop(word, None)
-            return self._known[word]
+    return tokenize
 
 
 def _in_process(encode: Callable[[str], Sequence[int]]) -> Tokenize:
@@ -89,14 +75,18 @@ def _in_process(encode: Callable[[str], Sequence[int]]) -> Tokenize:
 def _remembering(tokenize: Tokenize) -> Tokenize:
     """Gives a known text's ids as a finished future: gathering a request's coroutines would cost 30 tasks."""
     known: dict[str, asyncio.Future[Sequence[int]]] = {}
+    pending: dict[str, asyncio.Lock] = {}
 
     async def learn(text: str) -> Sequence[int]:
-        tokens = await tokenize(text)
-        if len(known) >= _MOST_REMEMBERED:
-            known.clear()
-        known[text] = asyncio.get_running_loop().create_future()
-        known[text].set_result(tokens)
-        return tokens
+        async with pending.setdefault(text, asyncio.Lock()):
+            if text not in known:
+                tokens = await tokenize(text)
+                if len(known) >= _MOST_REMEMBERED:
+                    known.clear()
+                known[text] = asyncio.get_running_loop().create_future()
+                known[text].set_result(tokens)
+            pending.pop(text, None)
+            return known[text].result()
 
     return lambda text: known.get(text) or learn(text)
 

@@ -6,7 +6,6 @@ from datetime import UTC, datetime, timedelta
 
 import duckdb
 
-from ...sql_text import literal
 from ..columns import name_key
 
 # The times that a file's ids may be taken to hold.
@@ -21,7 +20,9 @@ _MARGIN = timedelta(days=7)
 
 
 def period_by_names(header: Sequence[str]) -> Period:
-    return NEVER if any(_OTHERS_NAMES.search(name_key(name)) for name in header) else _plausible()
+    if any(_OTHERS_NAMES.search(name_key(name)) for name in header):
+        return NEVER
+    return _EARLIEST, datetime.combine(datetime.now(UTC).date(), datetime.min.time()) + _MARGIN
 
 
 def period_by_rows(database: duckdb.DuckDBPyConnection, header: Sequence[str], staged: str) -> Period:
@@ -39,11 +40,3 @@ def period_by_rows(database: duckdb.DuckDBPyConnection, header: Sequence[str], s
         return NEVER
     start, end = period_by_names(header)
     return (min(start, first - _MARGIN), max(end, last + _MARGIN)) if agreeing else (start, end)
-
-
-def _plausible() -> Period:
-    return _EARLIEST, datetime.combine(datetime.now(UTC).date(), datetime.min.time()) + _MARGIN
-
-
-def between(period: Period) -> str:
-    return "BETWEEN {} AND {}".format(*(f"{literal(moment)}::TIMESTAMP" for moment in period))

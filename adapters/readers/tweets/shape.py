@@ -19,9 +19,6 @@ class _Key:
     is_wanted: bool = False
     children: dict[str, "_Key"] = field(default_factory=dict)
 
-    def structure(self) -> object:
-        return "VARCHAR" if self.is_wanted else {name: key.structure() for name, key in self.children.items()}
-
     def sql_type(self) -> str:
         parts = (f"{identifier(name)} {key.sql_type()}" for name, key in self.children.items())
         return "VARCHAR" if self.is_wanted else f"STRUCT({', '.join(parts)})"
@@ -62,7 +59,7 @@ class Shape:
 
     def select_items(self, items: str) -> str:
         """A scan of rows that have `ordinal`, `raw`, and a tweet as the JSON `item`."""
-        structure = literal(json.dumps(self._root.structure()))
+        structure = literal(json.dumps(self._root.sql_type()))
         return f"""
             SELECT {self.values()}, ordinal, raw, NULL::VARCHAR AS fault
             FROM (SELECT json_transform(item, {structure}) AS parsed, ordinal, raw FROM {items})

@@ -80,7 +80,7 @@ timed AS (
             WHEN exact IS NOT NULL THEN exact
             WHEN lacks_time THEN CASE
                 -- A post's own address names its platform. Any other link is one that the post shares.
-                WHEN CASE WHEN contains(url, id) THEN is_twitters(url, id) ELSE from_id $id_period END
+                WHEN CASE WHEN contains(url, id) THEN is_twitters(url, id) ELSE from_id BETWEEN $earliest AND $latest END
                     THEN CASE WHEN stated_time IS NULL THEN from_id ELSE date_trunc('second', from_id) END
             END
             -- The id restores what a spreadsheet's spelling lost: the zone, the seconds and which number is the day.

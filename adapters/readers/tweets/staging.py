@@ -10,7 +10,7 @@ from ...sql_text import literal
 from ..columns import Fields
 from ..files import compression, file_format, open_bytes, unreadable
 from ..reading import MAX_RAW_CHARACTERS
-from .id_times import Period, between, period_by_names, period_by_rows
+from .id_times import Period, period_by_names, period_by_rows
 from .json_scans import MAX_OBJECT_MEGABYTES, json_scans, parquet_scans
 from .queries import parquet_files, query
 from .rejections import record_unusable
@@ -31,7 +31,9 @@ def stage_file(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, 
             with open_bytes(path) as content:
                 while content.read(2**20):
                     pass
-        return _stage(database, path, fields, target)
+        scan = _first_that_reads(database, _scans(database, path, fields, target.parent), target)
+        _settle(database, scan, target)
+        return scan.header
     except (duckdb.InvalidInputException, duckdb.IOException, OSError) as error:
         if "maximum_object_size" in str(error):
             raise InputError(
@@ -41,8 +43,8 @@ def stage_file(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, 
         raise unreadable(path, error) from error
 
 
-def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, target: Path) -> Sequence[str]:
-    scan = _first_that_reads(database, _scans(database, path, fields, target.parent), target)
+def _settle(database: duckdb.DuckDBPyConnection, scan: Scan, target: Path) -> None:
+    """What a single row leaves open, the whole file may settle: 25/08 shows how to read 01/09."""
     staged = parquet_files([target])
     [(date_orders, ending_in_zeros, long_ids, lacking_time, unusable)] = database.sql(f"""
         SELECT
@@ -51,7 +53,6 @@ def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, targ
             count(*) FILTER (lacks_time AND id_time(tweet_id) IS NOT NULL), count(reason)
         FROM {staged}
     """).fetchall()
-    # What a single row leaves open, the whole file may settle: 25/08 shows how to read 01/09.
     settled = set(date_orders) - {"either"}
     date_order = settled.pop() if "either" in date_orders and len(settled) == 1 else ""
     ids_are_rounded = ending_in_zeros >= max(_IDS_THAT_SHOW_ROUNDING, long_ids / 2)
@@ -62,7 +63,6 @@ def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, targ
         _write(database, scan, target, id_period, date_order, ids_are_rounded)
     if unusable or is_read_again:
         record_unusable(database, scan, target)
-    return scan.header
 
 
 def _scans(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, scratch: Path) -> Iterator[Scan]:
@@ -100,7 +100,8 @@ def _write(
     rows = query(
         "stage",
         found=scan.sql,
-        id_period=between(id_period),
+        earliest=f"{literal(id_period[0])}::TIMESTAMP",
+        latest=f"{literal(id_period[1])}::TIMESTAMP",
         date_order=literal(date_order),
         ids_are_rounded=ids_are_rounded,
         max_id_bytes=MAX_ID_BYTES,

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import fields, replace
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from knockon.adapters.llm import calls
@@ -57,6 +58,17 @@ def test_an_empty_store_has_the_columns(store):
     assert store.keep_only([]) == 0
     assert store.scan().collect().schema == SCHEMA
     assert list(SCHEMA) == [field.name for field in fields(Call)]
+
+
+def test_the_stored_types_are_pinned():
+    """They follow the table `llm_calls`, and files that users already have must still be read beside new ones."""
+    assert {name: kind for name, kind in SCHEMA.items() if kind != pl.String} == {
+        "made_at": pl.Datetime("us"),
+        "prompt_tokens": pl.Int64,
+        "completion_tokens": pl.Int64,
+        "latency_seconds": pl.Float64,
+        "bans_applied": pl.Boolean,
+    }
 
 
 def test_the_first_reply_wins_before_and_after_compaction(store, monkeypatch):

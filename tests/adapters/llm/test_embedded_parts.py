@@ -7,6 +7,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from knockon.adapters.llm.backend import CallFailed
 from knockon.adapters.llm.embedded.prefix_tree import PrefixTree
 from knockon.adapters.llm.embedded.repetition import LoopWatch
 from knockon.adapters.llm.embedded.sampling import Sampler
@@ -78,7 +79,7 @@ def test_a_wide_nucleus_is_not_cut_short():
 
 
 def test_scores_that_are_not_numbers_give_no_token():
-    with pytest.raises(ArithmeticError):
+    with pytest.raises(CallFailed):
         shares([float("nan")] * 3)
 
 

@@ -20,7 +20,6 @@ from knockon.adapters.llm.bans import banned_ids
 from knockon.adapters.llm.connect import Access
 from knockon.adapters.llm.identity import CAPACITY_FLAGS, ModelIdentity, identify
 from knockon.adapters.llm.served.backend import MOST_BANS, PROBE
-from knockon.adapters.llm.served.client import Client
 from knockon.adapters.llm.served.dialect import Dialect, is_too_long
 from knockon.adapters.llm.served.sender import Sender
 from knockon.adapters.llm.served.tokens import find_tokenizer
@@ -121,8 +120,8 @@ def test_vllm_front_end_accepts_the_requests(vllm, folder, tmp_path):
     own_ids = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     async def check(spec):
-        async with aclosing(Client(spec.base_url, "test-key")) as client:
-            sender = Sender(client, spec, asyncio.Semaphore())
+        sender = Sender(spec, asyncio.Semaphore(), key="test-key")
+        async with aclosing(sender.client) as client:
             [listed] = (await sender.wait_until_up()).data
             assert (listed.id, listed.max_model_len) == (MODEL, 2048)
             dialect, tokenize = Dialect(spec, 2048), await find_tokenizer(spec, sender)

@@ -117,6 +117,12 @@ def test_a_quote_left_open_at_the_end_loses_no_row(save, ingest):
     assert ingest(save("a.csv", f'tweet_id,text\n{ID},"open\n{ID + 1},next\n')).counts == (1, 0, 0, 1)
 
 
+@pytest.mark.parametrize("title", ['"Harvey" tweets', 'Query, "flood'])
+def test_quotes_in_a_title_lose_no_row(save, ingest, title):
+    top = f"{title}\ntweet_id,text\n"
+    assert ingest(save("a.csv", f"{top}{ID},rain\n"), save("quiet.csv", top)).counts == (1, 0, 0, 0)
+
+
 def test_rejected_lines_of_json_have_their_causes(save, ingest):
     # Bytes that are not UTF-8 near a file's start refuse the whole file.
     good = json.dumps(v1(0, padding="x" * 1_200_000)).encode()
