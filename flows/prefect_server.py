@@ -17,9 +17,10 @@ from contextlib import closing, contextmanager, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
 
+import certifi
 from platformdirs import user_cache_path
 
-from ..adapters.lake.atomic import replacing
+from ..adapters.lake.atomic import replacing, write_text
 from ..data_contracts.errors import KnockonError
 
 _STOP_SECONDS = 5
@@ -56,6 +57,7 @@ def prefect_server(home: Path | None = None) -> Iterator[None]:
             "PREFECT_HOME": folder,
             "PREFECT_API_URL": f"{origin}/api",
             "PREFECT_UI_URL": origin,
+            "PREFECT_API_SSL_CERT_FILE": str(one_certificate(Path(folder))),
             "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{database}",
             "PREFECT_SERVER_DATABASE_MIGRATE_ON_START": not is_migrated,
             "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": False,
@@ -71,6 +73,13 @@ def prefect_server(home: Path | None = None) -> Iterator[None]:
             if is_new and not is_migrated:
                 _keep_copy(database, migrated)
             yield
+
+
+def one_certificate(folder: Path) -> Path:
+    """Each task's clients would spend a tenth of a second loading every authority, which plain HTTP has no use for."""
+    first, end, _ = Path(certifi.where()).read_text("ascii", "ignore").partition("-----END CERTIFICATE-----")
+    write_text(folder / "unused.pem", first + end)
+    return folder / "unused.pem"
 
 
 @contextmanager

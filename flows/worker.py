@@ -20,6 +20,7 @@ from prefect.runtime import task_run
 from ..adapters.devices import claim_torch_device
 from ..adapters.progress import Advance, listening
 from ..data_contracts.errors import KnockonError
+from ..tasks.loaded import keeping_loaded
 from ..tasks.run_context import RunContext, within
 from ..tasks.step import make
 from .cluster import usable_cores
@@ -72,7 +73,8 @@ def make_results(
     set_library_defaults()
     log = get_run_logger()
     try:
-        with within(run), _whole_machine(placement.has_gpu) if placement.has_machine else nullcontext():
+        machine = _whole_machine(placement.has_gpu) if placement.has_machine else nullcontext()
+        with within(run), machine, keeping_loaded():
             for done, (folder, arguments) in enumerate(calls):
                 with listening(report := _reporter(placement.topic, done, len(calls))):
                     report(Advance(0, 1))

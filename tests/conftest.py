@@ -1,9 +1,11 @@
 import os
+import tempfile
 from pathlib import Path
 
 import pytest
 
 from knockon.flows.environment import set_library_defaults
+from knockon.flows.prefect_server import one_certificate
 from tests.fakes import vllm_stand_in
 from tests.fakes.llm_server import FakeServer
 from tests.project import Project
@@ -17,6 +19,11 @@ SLOW_FIXTURES = {"prefect_url", "scheduler", "small_encoder", "browser", "shared
 set_library_defaults()
 # Tests run side by side, and threads that spin while they wait would take the others' cores.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+def pytest_configure():
+    if "PREFECT_API_SSL_CERT_FILE" not in os.environ:
+        os.environ["PREFECT_API_SSL_CERT_FILE"] = str(one_certificate(Path(tempfile.gettempdir(), "knockon-tests")))
 
 
 @pytest.hookimpl(tryfirst=True)

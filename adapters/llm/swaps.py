@@ -10,7 +10,7 @@ from ..lake.atomic import write_text
 from .backend import ModelUnavailable
 from .calls import CallStore
 from .journal import storable
-from .served.responses import Listing
+from .responses import Listing
 
 _DATE = re.compile(r"[-@]20\d\d-?\d\d-?\d\d$")
 

@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from ..addresses import ANY_ADDRESS
 from ..classifiers.corpus import Span
-from ..tweets.addresses import ANY_ADDRESS
 
 RELATIONS = ("identity", "mention_word", "event_entity", "coreference", "next_word", "similarity")
 MOST_WORDS = 48

@@ -124,3 +124,11 @@ def focal_loss(
     # For γ below 1 the power has no gradient at 0.
     doubt = (-torch.expm1(-surprise)).clamp_min(1e-12)
     return class_weights[is_causal.long()] * doubt**gamma * surprise
+
+
+def warmup_then_decay(step: int, steps: int, warmup_share: float) -> float:
+    """The share of the full learning rate at a step."""
+    if not warmup_share:
+        return 1.0
+    rising = max(1.0, warmup_share * steps)
+    return max(0.0, min((step + 1) / rising, (steps - step) / max(1.0, steps - rising)))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..tweets.addresses import LINK_OR_HANDLE
+from ..addresses import LINK_OR_HANDLE
 from .corpus import Span
 
 if TYPE_CHECKING:

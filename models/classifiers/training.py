@@ -13,8 +13,7 @@ from .classifier import Classifier
 from .corpus import Labelled, pair_codes
 from .examples import Example
 from .metrics import Calibration, best_threshold
-from .model import PairModel
-from .tuning import warmup_then_decay
+from .model import PairModel, warmup_then_decay
 
 Tensors = dict[str, torch.Tensor]
 # Tensors and plain values, from which training goes on as if it had never stopped.

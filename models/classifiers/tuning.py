@@ -91,11 +91,3 @@ def tuning_optimizer(model: nn.Module, encoder: TunableEncoder, rate: float, hea
         {"params": [p for p in model.parameters() if p.requires_grad and p not in pretrained], "lr": head_rate},
     ]
     return torch.optim.AdamW(groups, weight_decay=0.01, fused=True)
-
-
-def warmup_then_decay(step: int, steps: int, warmup_share: float) -> float:
-    """The share of the full learning rate at a step."""
-    if not warmup_share:
-        return 1.0
-    rising = max(1.0, warmup_share * steps)
-    return max(0.0, min((step + 1) / rising, (steps - step) / max(1.0, steps - rising)))

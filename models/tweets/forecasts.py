@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from .addresses import ANY_ADDRESS
+from ..addresses import ANY_ADDRESS
 
 
 class Status(StrEnum):

@@ -4,9 +4,9 @@ import re
 from itertools import combinations
 from typing import Any
 
+from ..addresses import HANDLE, URL
 from ..classifiers.corpus import Span
 from ..llm import Reply, Request
-from .addresses import HANDLE, URL
 from .annotation import Annotation, find_words, overlap
 from .structured import Unusable, quoted, read_object, request_object
 

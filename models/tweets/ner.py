@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
+from ..addresses import ANY_ADDRESS
 from ..classifiers.corpus import Span
 from ..classifiers.encoder import TEXTS_PER_BLOCK, longest_first, padded_inputs
 from ..classifiers.examples import blocks
-from .addresses import ANY_ADDRESS
 from .lexicon import LEXICON, PLACE_PREPOSITIONS, STORM_WORDS
 
 # The model sees this much around a word that could be a name.

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Literal
 
+from ..addresses import ANY_ADDRESS
 from ..classifiers.corpus import Span
-from .addresses import ANY_ADDRESS
 from .gazetteer import WELL_KNOWN, Candidate, gazetteer, name_key
 from .lexicon import LEXICON, PLACE_PREPOSITIONS, STORM_WORDS
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from ..addresses import URL
 from ..graphs.graph import Pair
 from ..graphs.wording import event_key
 from ..llm import Reply, Request
-from .addresses import URL
 from .structured import Unusable, quoted, read_object, request_object
 
 _MAX_WORDS = 8

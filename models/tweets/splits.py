@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .addresses import HANDLE, LINK_OR_HANDLE
+from ..addresses import HANDLE, LINK_OR_HANDLE
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

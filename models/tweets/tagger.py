@@ -11,12 +11,12 @@ from torch import nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
+from ..addresses import LINK_OR_HANDLE
 from ..classifiers.corpus import Span
 from ..classifiers.examples import like_length_batches
-from ..classifiers.model import Learner
+from ..classifiers.model import Learner, warmup_then_decay
 from ..classifiers.tokens import tokenize
-from ..classifiers.tuning import TunableEncoder, pooled, span_members, tuning_optimizer, warmup_then_decay
-from .addresses import LINK_OR_HANDLE
+from ..classifiers.tuning import TunableEncoder, pooled, span_members, tuning_optimizer
 from .lexicon import LEXICON
 
 # Above the labelling rules' six, which a long tweet can pass; it bounds a tweet's pairs.

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 
+from ..addresses import LINK_OR_HANDLE
 from ..classifiers.corpus import Span
-from .addresses import LINK_OR_HANDLE
 from .lexicon import LEXICON, Entry
 
 MAX_EVENTS = 6

@@ -13,10 +13,10 @@ from ....models.llm import Message, Request
 from ...progress import report_warning
 from ..backend import CallFailed, Completion, ModelUnavailable
 from ..bans import Tokenize, banned_ids
+from ..responses import ChatResponse, Listing
 from ..swaps import SwapWatch
 from .client import Client, Failure
 from .dialect import Dialect, is_too_long, reached_limit
-from .responses import ChatResponse, Listing
 from .sender import Refused, Sender, api_key
 from .tokens import NoTokenizer, find_tokenizer
 

@@ -11,9 +11,9 @@ from typing import Any, TypeVar
 
 from ....data_contracts.experiment.models import ModelSpec
 from ..backend import CallFailed, CallRefused, ModelUnavailable
+from ..responses import Listing, Response
 from ..swaps import SwapWatch
 from .client import Client, Failure
-from .responses import Listing, Response
 
 FIRST_BACKOFF_SECONDS = 0.5
 FIRST_CONTACT_SECONDS = 2.0  # for a server that has not answered in this run

@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt
 from ....data_contracts.experiment.models import ModelSpec
 from ..backend import CallFailed, ModelUnavailable
 from ..bans import Tokenize
-from .responses import Response
+from ..responses import Response
 from .sender import Refused, Sender
 
 _WORD = re.compile(r"\s*\S+|\s+")

@@ -7,7 +7,7 @@ import polars as pl
 
 from ....adapters.lake.frames import write_table
 from ....data_contracts.tables.cascades import CASCADES
-from ....models.tweets.addresses import HANDLE, LINK
+from ....models.addresses import HANDLE, LINK
 from ..files import gather
 from ..periods import DAY
 from .statements import ScoredExcerpt, read_statements

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, Field, field_validator, model_validator
 
-from ..backend import PASSING_FAULTS
+from .backend import PASSING_FAULTS
 
 
 class Response(BaseModel):
