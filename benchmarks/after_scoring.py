@@ -1,5 +1,6 @@
 """Times the steps that follow scoring, on generated tweets: `python -m benchmarks.after_scoring`."""
 
+import argparse
 import random
 import resource
 import tempfile
@@ -13,11 +14,10 @@ import polars as pl
 from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.lake import Lake
 from knockon.models.tweets.type_names import TYPE_NAMES
-from knockon.tasks.classifiers.interval_steps import evidence_steps
-from knockon.tasks.posts.cascades.steps import cascades_step, cross_tweet_step
-from tests.fakes.scored import Tweet, frames_of, scored_from
+from knockon.tasks.classifiers.interval_steps import interval_steps
+from tests.fakes.here import run_here
+from tests.fakes.scored import Tweet, frames_of, one_test, scored_from
 
-TWEETS = 167_000
 LABELLED_TWEETS = 3000
 MODELS = 25
 
@@ -43,14 +43,19 @@ def generated(count):
     return frames_of(tweets, towns)
 
 
-def measure(name, step):
+def timed(name, work, *arguments):
     wall, cpu = time.perf_counter(), time.process_time()
-    step.run()
+    result = work(*arguments)
     print(
         f"{name}: {time.process_time() - cpu:.1f} s of CPU, {time.perf_counter() - wall:.1f} s in all, "
-        f"{len(read(step.folder, step.tables[0])):,} rows, "
         f"peak so far {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20:.1f} GB"
     )
+    return result
+
+
+def measure(name, steps):
+    timed(name, run_here, lambda: steps)
+    print(f"  {sum(len(read(step.folder, step.tables[0])) for step in steps):,} rows")
 
 
 def tested_models(lake):
@@ -60,17 +65,20 @@ def tested_models(lake):
         noise = np.random.default_rng(number).random(len(links))
         judged = links.with_columns(labelled_causal="is_causal", probability=(pl.col("probability") + noise) / 2)
         judged = judged.with_columns(is_causal=pl.col("probability") >= 0.5)
-        yield scored_from(lake, {"causal_links": judged, "tweet_splits": splits}, f"model{number % 15}", seed=number)
+        yield one_test(lake, {"causal_links": judged, "tweet_splits": splits}, f"model{number % 15}", seed=number)
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tweets", type=int, default=167_000)
+    tweets = parser.parse_args().tweets
     with tempfile.TemporaryDirectory() as folder:
         lake = Lake(Path(folder))
-        measure(f"evidence, {MODELS} models", *evidence_steps(list(tested_models(lake))))
-        for count in (TWEETS // 10, TWEETS):
-            scored = scored_from(lake, generated(count))
-            measure(f"cascades, {count:,} tweets", cascades_step(scored, 1, 6))
-            measure(f"links across {count:,} tweets", cross_tweet_step(scored, 6, 50))
+        measure(f"intervals, {MODELS} models", interval_steps(list(tested_models(lake))))
+        for count in (tweets // 10, tweets):
+            scored = timed(f"periods, repeats and event types, {count:,} tweets", scored_from, lake, generated(count))
+            measure(f"cascades, {count:,} tweets", scored.cascades(1, 6))
+            measure(f"links across {count:,} tweets", scored.cross_tweet_links(6, 50))
 
 
 if __name__ == "__main__":

@@ -8,17 +8,19 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from knockon.adapters.lake.frames import read
+from knockon.adapters.lake.lake import Lake
 from knockon.adapters.llm.calls import CallStore
 from knockon.adapters.llm.connect import Access
 from knockon.adapters.llm.identity import identify
-from knockon.adapters.readers.tweets.ingest import ingest_tweets
 from knockon.data_contracts.experiment.experiment import BudgetSpec
 from knockon.data_contracts.experiment.models import ModelSpec
 from knockon.flows.environment import set_library_defaults
 from knockon.tasks.graphs.restating import restate_cascades
 from knockon.tasks.posts.labels.frames import EVENTS_FILE, LINKS_FILE, as_annotations
 from knockon.tasks.posts.labels.labeller import label_sample
+from knockon.tasks.posts.labels.sampling import write_sample
 from knockon.tasks.run_context import RunContext, within
+from tests.fakes.posts import read_corpus
 
 
 def annotations(folder, tweet_ids):
@@ -75,19 +77,20 @@ def main():
     model, store = Access(spec, identify(spec, None)), CallStore(options.calls)
 
     with TemporaryDirectory() as scratch, within(RunContext("benchmark", BudgetSpec())):
-        known, stripped, asked, bridged = folders = [Path(scratch) / name for name in "abcd"]
+        stripped, sampled, asked, bridged = folders = [Path(scratch) / name for name in "abcd"]
         for folder in folders:
             folder.mkdir()
-        ingest_tweets([options.labelled], {}, 1, "hash", known)
+        known = read_corpus(Lake(Path(scratch) / "lake"), options.labelled).labelled.folder
         read(known, "tweets").with_columns(labelled=False).write_parquet(stripped / "tweets.parquet")
+        write_sample(options.tweets, [stripped], sampled)
         wall, cpu = time.perf_counter(), time.process_time()
-        label_sample(model, store, options.tweets, stripped, asked)
+        label_sample(model, store, sampled, asked)
         print(f"{model.identity.name} at {model.identity.revision}")
         print(f"{time.perf_counter() - wall:.0f} s, {time.process_time() - cpu:.0f} s of CPU")
         print_agreement(known, asked)
         if options.pairs:
-            commonest_links(known).write_parquet(known / "strongest_cascades.parquet")
-            restate_cascades(model, store, options.pairs, known, bridged)
+            commonest_links(known).write_parquet(stripped / "strongest_cascades.parquet")
+            restate_cascades(model, store, options.pairs, stripped, bridged)
             print_pairs(bridged)
 
 

@@ -77,13 +77,13 @@ def _choose(database: duckdb.DuckDBPyConnection, wanted: dict[str, str | None]) 
 def _write_workbook(path: Path, columns: Sequence[str], rows: Sequence[Row]) -> None:
     with path.open("wb") as file, xlsxwriter.Workbook(file) as workbook:
         sheet = workbook.add_worksheet("pairs")
+        looks = [{"valign": "top"} | shade for shade in ({}, {"bg_color": "#EEF2F7"})]
         # As text, a cell keeps all of an id's digits and is no formula, even once it has been edited.
-        plain = {"num_format": "@", "valign": "top", "text_wrap": True}
-        texts = [workbook.add_format(plain), workbook.add_format(plain | {"bg_color": "#EEF2F7"})]
+        texts = [workbook.add_format(look | {"num_format": "@", "text_wrap": True}) for look in looks]
+        numbers = [workbook.add_format(look) for look in looks]
         for column, name in enumerate(columns):
             sheet.set_column(column, column, _WIDTHS[name], texts[0])
             sheet.write_string(0, column, name, workbook.add_format({"bold": True, "bottom": 1}))
-        numbers = [workbook.add_format({"valign": "top"} | shade) for shade in ({}, {"bg_color": "#EEF2F7"})]
         shaded = False
         for index, row in enumerate(rows):
             shaded ^= index > 0 and row[0] != rows[index - 1][0]

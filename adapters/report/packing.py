@@ -29,7 +29,3 @@ def script_hash(script: str) -> str:
 def packaged_file(package: str, path: str) -> Path:
     """Found without importing the package."""
     return Path(str(distribution(package).locate_file(path)))
-
-
-def plotly_script() -> str:
-    return packaged_file("plotly", "plotly/package_data/plotly.min.js").read_text("utf-8")

@@ -13,18 +13,9 @@ from .boards import ablation_board, classifier_board, graph_board
 from .cascades import cascade_blocks
 from .changes import changes
 from .explorer import explorer_blocks
-from .packing import pack, pack_text, plotly_script, script_hash
+from .packing import pack, pack_text, packaged_file, script_hash
 from .source import Source
 from .templates import render
-
-_SECTIONS = {
-    "explorer": "Graphs",
-    "leaderboard": "Leaderboard",
-    "classifiers": "Classifiers",
-    "cascades": "Cascades",
-    "papers": "Papers’ tables",
-    "changes": "Changes",
-}
 
 
 class Results(BaseModel):
@@ -51,23 +42,24 @@ def gather_results(source: Source) -> Results:
         lists["leaderboard"] = graph_board(source)
     blocks |= {name: pack(rows) for name, rows in lists.items() if rows}
 
-    libraries = {"plotly": plotly_script()} if blocks.keys() & {"curves", "corpora"} else {}
-    blocks |= {name: pack_text(script) for name, script in libraries.items()}
+    hashes = []
+    if blocks.keys() & {"curves", "corpora"}:
+        plotly = packaged_file("plotly", "plotly/package_data/plotly.min.js").read_text("utf-8")
+        blocks["plotly"], hashes = pack_text(plotly), [script_hash(plotly)]
 
     published = source.rows("published")[::-1]
     changed = changes(source, *published) if len(published) > 1 else {}
     papers = source.tables("papers")
-    has_data = {
-        "explorer": "pairs" in blocks,
-        "leaderboard": "leaderboard" in blocks,
-        "classifiers": "scores" in blocks or "curves" in blocks,
-        "cascades": "corpora" in blocks,
-        "papers": papers,
-        "changes": changed,
-    }
-    sections = {name: title for name, title in _SECTIONS.items() if has_data[name]}
+    possible = [
+        ("explorer", "Graphs", "pairs" in blocks),
+        ("leaderboard", "Leaderboard", "leaderboard" in blocks),
+        ("classifiers", "Classifiers", "scores" in blocks or "curves" in blocks),
+        ("cascades", "Cascades", "corpora" in blocks),
+        ("papers", "Papers’ tables", papers),
+        ("changes", "Changes", changed),
+    ]
+    sections = {name: title for name, title, has_data in possible if has_data}
     html = render("results.html", sections=sections, blocks=blocks, papers=papers, changed=changed, published=published)
-    hashes = [script_hash(script) for script in libraries.values()]
     return Results(totals=totals, sections=sections, html=html, blocks=blocks, script_hashes=hashes)
 
 

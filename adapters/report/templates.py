@@ -10,10 +10,17 @@ from ..export.typesetting import figure_columns
 from .boards import counted
 
 MAX_TABLE_ROWS = 500
+_PAGE = files(f"{__package__}.page")
 
 
 def page_file(name: str) -> str:
-    return files(f"{__package__}.page").joinpath(name).read_text("utf-8")
+    return _PAGE.joinpath(name).read_text("utf-8")
+
+
+def page_script() -> str:
+    """The scripts share one scope. All but the last, which starts the page, only declare things."""
+    names = sorted(file.name for file in _PAGE.iterdir() if file.name.endswith(".js") and file.name != "main.js")
+    return "\n".join(map(page_file, [*names, "main.js"]))
 
 
 def render(template: str, **values: Any) -> str:

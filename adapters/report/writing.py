@@ -16,23 +16,17 @@ from .packing import script_hash
 from .paths import data_docs_path, report_path
 from .results import Results, gather_results, kept_results
 from .source import Row, Source
-from .templates import page_file, render
+from .templates import page_file, page_script, render
 
-_STYLES = ("page.css", "graphs.css")
-# They share one scope, and the last one starts the page.
-_SCRIPTS = (
-    "dom.js",
-    "routes.js",
-    "layout.js",
-    "drawing.js",
-    "inspector.js",
-    "explorer.js",
-    "boards.js",
-    "charts.js",
-    "map.js",
-    "cascades.js",
-    "main.js",
-)
+_HISTORY = {
+    "run_id": "Run",
+    "started_at": "Started (UTC)",
+    "status": "Status",
+    "results_run_id": "Results of",
+    "seconds": "Seconds",
+    "new_calls": "New calls",
+    "new_tokens": "New tokens",
+}
 
 
 def write_report(workspace: Workspace, experiment: str | None = None, target: Path | None = None) -> Path:
@@ -65,19 +59,20 @@ def write_report_of_run(workspace: Workspace, record: RunRecord) -> Path:
 
 
 def _write(workspace: Workspace, source: Source, results: Results, target: Path) -> Path:
-    runs = source.rows("runs")
-    script = "\n".join(map(page_file, _SCRIPTS))
+    runs = [run | {"seconds": _seconds(run)} for run in source.rows("runs")]
+    script = page_script()
     data_docs = data_docs_path(workspace, source.experiment)
+    history = Answer(list(_HISTORY.values()), [tuple(run[name] for name in _HISTORY) for run in runs])
     html = render(
         "report.html",
         experiment=source.experiment,
-        run=runs[0] | {"seconds": _seconds(runs[0])},
+        run=runs[0],
         checks=next(iter(source.rows("checks")), None),
         data_docs=data_docs.exists() and quote(os.path.relpath(data_docs, target.parent)),
         published=source.rows("published"),
-        tables=source.tables("report/run") | {"Recent runs": _history(runs)},
+        tables=source.tables("report/run") | {"Recent runs": history},
         results=results,
-        style="\n".join(map(page_file, _STYLES)),
+        style=page_file("page.css") + page_file("graphs.css"),
         script=script,
         script_hashes=[script_hash(script), *results.script_hashes],
     )
@@ -89,21 +84,3 @@ def _write(workspace: Workspace, source: Source, results: Results, target: Path)
 
 def _seconds(run: Row) -> int | None:
     return run["finished_at"] and round((run["finished_at"] - run["started_at"]).total_seconds())
-
-
-def _history(runs: list[Row]) -> Answer:
-    return Answer(
-        ["Run", "Started (UTC)", "Status", "Results of", "Seconds", "New calls", "New tokens"],
-        [
-            (
-                r["run_id"],
-                r["started_at"],
-                r["status"],
-                r["results_run_id"],
-                _seconds(r),
-                r["new_calls"],
-                r["new_tokens"],
-            )
-            for r in runs
-        ],
-    )

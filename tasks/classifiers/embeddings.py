@@ -24,14 +24,6 @@ _TEXTS_PER_CHUNK = 2000
 
 
 @dataclass(frozen=True)
-class _Wanted:
-    # A row for each distinct text and set of triggers, with its `key`, `text`, `spans` and `first_trigger`.
-    texts: pl.DataFrame
-    # [events, 2]: each event's row among all those triggers, and its text's row.
-    rows: np.ndarray
-
-
-@dataclass(frozen=True)
 class StoredEncoder:
     pretrained: Pretrained
     memo: Memo
@@ -42,15 +34,15 @@ def embed_corpus(encoder: StoredEncoder, excerpt: Excerpt[Path], folder: Path) -
     """Writes the three arrays of `Embeddings`, for the tweets that have events."""
     from ...models.classifiers.encoder import encoder_width
 
-    wanted, memo = _wanted(excerpt), encoder.memo
-    memo.fill(wanted.texts, partial(_embedded, encoder.pretrained), chunk_rows=_TEXTS_PER_CHUNK)
+    (wanted, event_rows), memo = _wanted(excerpt), encoder.memo
+    memo.fill(wanted, partial(_embedded, encoder.pretrained), chunk_rows=_TEXTS_PER_CHUNK)
     with encoder.pretrained.files() as files:
         width = encoder_width(files)
-    np.save(folder / "rows.npy", wanted.rows)
-    shape = (int(wanted.texts["triggers"].sum()), width)
+    np.save(folder / "rows.npy", event_rows)
+    shape = (int(wanted["triggers"].sum()), width)
     trigger_vectors = open_memmap(folder / "triggers.npy", "w+", np.float16, shape)
-    text_vectors = open_memmap(folder / "texts.npy", "w+", np.float16, (len(wanted.texts), width))
-    for chunk in memo.chunks(wanted.texts.select("key", "text_row", "first_trigger", "triggers")):
+    text_vectors = open_memmap(folder / "texts.npy", "w+", np.float16, (len(wanted), width))
+    for chunk in memo.chunks(wanted.select("key", "text_row", "first_trigger", "triggers")):
         _, rows = spread(*(chunk[name].to_numpy().astype(np.int64) for name in ("first_trigger", "triggers")))
         trigger_vectors[rows] = np.frombuffer(b"".join(chunk["trigger_vectors"]), np.float16).reshape(-1, width)
         texts = np.frombuffer(b"".join(chunk["text_vector"]), np.float16).reshape(-1, width)
@@ -59,7 +51,8 @@ def embed_corpus(encoder: StoredEncoder, excerpt: Excerpt[Path], folder: Path) -
     text_vectors.flush()
 
 
-def _wanted(excerpt: Excerpt[Path]) -> _Wanted:
+def _wanted(excerpt: Excerpt[Path]) -> tuple[pl.DataFrame, np.ndarray]:
+    """Each distinct text with its triggers; and [events, 2], each event's row among the triggers and the texts."""
     spans = gather(excerpt.events, "events", "tweet_id", *SPAN).group_by("tweet_id", maintain_order=True)
     rows = spans.agg(spans=pl.concat_list(SPAN), triggers=pl.len().cast(pl.Int64)).join(
         read_tweets(excerpt), on="tweet_id", maintain_order="left"
@@ -72,7 +65,7 @@ def _wanted(excerpt: Excerpt[Path]) -> _Wanted:
     )
     placed = rows.select("key").join(texts, on="key", maintain_order="left")
     owners, trigger_rows = spread(placed["first_trigger"].to_numpy(), placed["triggers"].to_numpy())
-    return _Wanted(texts, np.column_stack([trigger_rows, placed["text_row"].to_numpy()[owners]]).astype(np.int64))
+    return texts, np.column_stack([trigger_rows, placed["text_row"].to_numpy()[owners]]).astype(np.int64)
 
 
 def _embedded(pretrained: Pretrained, rows: pl.DataFrame) -> pl.DataFrame:

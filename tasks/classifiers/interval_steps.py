@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from ...data_contracts.tables.intervals import TABLES
 from ..step import Step
@@ -27,18 +28,13 @@ class Tested:
 
 def interval_steps(tests: Sequence[Tested]) -> list[Step]:
     """`tests` has every trained model on every corpus that has a test split for it."""
-    by_corpus: dict[str, list[Tested]] = {}
-    for one in sorted(tests, key=lambda s: (s.corpus, s.classifier, s.variant, s.seed, s.fold or 0)):
-        by_corpus.setdefault(one.corpus, []).append(one)
-    return [_step(corpus, models) for corpus, models in by_corpus.items()]
+    in_order = sorted(tests, key=lambda s: (s.corpus, s.classifier, s.variant, s.seed, s.fold or 0))
+    return [_step(corpus, list(models)) for corpus, models in groupby(in_order, lambda s: s.corpus)]
 
 
 def _step(corpus: str, tests: Sequence[Tested]) -> Step:
-    by_classifier: dict[tuple[str, str], list[Tested]] = {}
-    for one in tests:
-        by_classifier.setdefault((one.classifier, one.variant), []).append(one)
-    firsts = [models[0] for models in by_classifier.values()]
-    entrants = [_entrant(models, firsts) for models in by_classifier.values()]
+    by_classifier = [list(models) for _, models in groupby(tests, lambda s: (s.classifier, s.variant))]
+    entrants = [_entrant(models, [others[0] for others in by_classifier]) for models in by_classifier]
     return Step(
         tests[0].step.lake,
         "intervals",
@@ -58,8 +54,7 @@ def _step(corpus: str, tests: Sequence[Tested]) -> Step:
 
 def _entrant(models: Sequence[Tested], others: Sequence[Tested]) -> Entrant[Step]:
     first = models[0]
-    seeds = dict.fromkeys(one.seed for one in models)
-    folds = tuple(tuple(one.step for one in models if one.seed == seed) for seed in seeds)
+    folds = tuple(tuple(one.step for one in seeded) for _, seeded in groupby(models, lambda s: s.seed))
     return Entrant(first.classifier, first.model, first.variant, folds, _references(first, others))
 
 

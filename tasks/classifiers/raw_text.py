@@ -30,14 +30,8 @@ def measure_on_raw_text(
     for tagger in [own, None] if own else [None]:
         with TemporaryDirectory(dir=folder) as scratch:
             found = _find(scorer, tagger, corpus, tested, Path(scratch))
-        for what in labelled:
-            rows.append(
-                {
-                    "found_by": "tagger" if tagger else "pattern",
-                    "finding": what,
-                    **_agreement(found[what], labelled[what]),
-                }
-            )
+        found_by = "tagger" if tagger else "pattern"
+        rows += [{"found_by": found_by, "finding": what, **_agreement(found[what], labelled[what])} for what in found]
     write_table(pl.DataFrame(rows), RAW_TEXT_SCORES, folder)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from ...adapters.hub.pretrained import Pretrained
@@ -36,8 +36,11 @@ class Trained:
     fold: int | None
     step: Step
 
-    def constants(self, corpus: str) -> dict[str, str]:
-        return {name: self.step.constants[name] for name in ("classifier_id", "classifier")} | {"corpus": corpus}
+    def on(self, corpus: str, stage: str, version: int) -> Callable[..., Step]:
+        """A step that publishes what the model makes of the corpus."""
+        constants = {name: self.step.constants[name] for name in ("classifier_id", "classifier")} | {"corpus": corpus}
+        subject = f"{self.step.subject}, corpus {corpus}"
+        return partial(Step, self.step.lake, stage, version, subject, constants=constants)
 
 
 @dataclass(frozen=True)
@@ -125,18 +128,13 @@ class ClassifierPlanner:
         if settings.kind.reads_windows and "time" not in settings.ablate:
             stretches = in_whole_windows(stretches, settings.window_hours)
         links = {
-            stretch: Step(
-                self.lake,
-                "scoring",
-                _SCORING_VERSION,
-                subject=f"{model.step.subject}, corpus {corpus.name}",
+            stretch: model.on(corpus.name, "scoring", _SCORING_VERSION)(
                 inputs=asdict(stretch),
                 work=score_corpus,
                 arguments=(scorer, self._as_read(corpus.excerpt(stretch))),
                 title=f"score {corpus.name} with {self.name}",
                 partition=stretch.name,
                 tables=("causal_links",),
-                constants=model.constants(corpus.name),
                 uses_model=True,
                 memos=_memos(scorer),
             )
@@ -161,39 +159,30 @@ class ClassifierPlanner:
             )
             for stretch in in_whole_windows(corpus.stretches, self.settings.window_hours)
         ]
-        step = Step(self.lake, "coverage", 2, subject, {}, add_up_coverage, (counts,), title=f"add up {title}")
-        return replace(step, tables=("corpus_coverage",), constants=model.constants(corpus.name))
+        return model.on(corpus.name, "coverage", 2)(
+            inputs={}, work=add_up_coverage, arguments=(counts,), title=f"add up {title}", tables=("corpus_coverage",)
+        )
 
     def _test(self, model: Trained, corpus: str) -> Step:
         scorer, (splits, position) = self._scorer(model), self._splits_of(corpus, model.fold)
-        return Step(
-            self.lake,
-            "testing",
-            version=3,
-            subject=f"{model.step.subject}, corpus {corpus}",
+        return model.on(corpus, "testing", 3)(
             inputs={"position among the split corpora": position},
             work=measure_on_corpus,
             arguments=(scorer, self._labelled(corpus), splits, position, model.fold),
             title=f"test {self.name} on {corpus}, seed {model.seed}{_of_fold(model.fold)}",
             tables=("classifier_scores", *(["tweet_splits"] if model.seed == self.models[0].seed else [])),
-            constants=model.constants(corpus),
             uses_model=True,
             memos=_memos(scorer),
         )
 
     def _test_on_raw_text(self, model: Trained, corpus: str) -> Step:
         tagger, (splits, position) = self.tagger(model.fold), self._splits_of(corpus, model.fold)
-        return Step(
-            self.lake,
-            "raw_text_testing",
-            version=1,
-            subject=f"{model.step.subject}, corpus {corpus}",
+        return model.on(corpus, "raw_text_testing", 1)(
             inputs={"position among the split corpora": position},
             work=measure_on_raw_text,
             arguments=(self._scorer(model), tagger and stored_tagger(tagger), self._labelled(corpus), splits, position),
             title=f"test {self.name} on the raw text of {corpus}{_of_fold(model.fold)}",
             tables=("raw_text_scores",),
-            constants=model.constants(corpus),
             uses_model=True,
         )
 

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, astuple, dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic
 
@@ -26,7 +27,6 @@ from .splits import read_splits
 if TYPE_CHECKING:
     from ...models.classifiers.classifier import Classifier
     from ...models.classifiers.model import PairModel
-    from ...models.classifiers.training import Checkpoint
 
 
 @dataclass(frozen=True)
@@ -40,20 +40,21 @@ class Training(Generic[F]):
 
 
 def train_classifier(job: Training[Path], checkpoints: Path, folder: Path) -> None:
-    from ...models.classifiers.training import train
+    import torch
+
+    from ...models.classifiers.training import Checkpoint, train
     from ...models.hardware import best_device
 
     corpora = [read_corpus(one).labelled(read_splits(job.splits, i)) for i, one in enumerate(job.corpora.values())]
-    device, last_epoch = best_device(), _LastEpoch(checkpoints / "last-epoch.pt")
-    training = train(
-        lambda: _untrained(job.settings, job.encoder),
-        corpora,
-        job.seed,
-        device,
-        last_epoch.load(),
-        last_epoch.save,
-        report_progress,
-    )
+    device, last_epoch = best_device(), checkpoints / "last-epoch.pt"
+
+    def keep(checkpoint: Checkpoint) -> None:
+        with replacing(last_epoch) as unfinished, unfinished.open("wb") as file:
+            torch.save(checkpoint, file)
+
+    resume = torch.load(last_epoch, map_location="cpu", weights_only=True) if last_epoch.exists() else None
+    build = partial(_untrained, job.settings, job.encoder)
+    training = train(build, corpora, job.seed, device, resume, keep, report_progress)
     training.classifier.save_weights(folder)
     np.savez(folder / SEEN_FILE, trained=_hashes(corpora, "train", "validation"), tested=_hashes(corpora, "test"))
     saved = SavedClassifier(
@@ -99,22 +100,6 @@ def _untrained(settings: Settings, encoder: Pretrained | None) -> "PairModel[Any
         return build_model(settings, None)
     with encoder.files() as files:
         return build_model(settings, files)
-
-
-@dataclass(frozen=True)
-class _LastEpoch:
-    path: Path
-
-    def load(self) -> "Checkpoint | None":
-        import torch
-
-        return torch.load(self.path, map_location="cpu", weights_only=True) if self.path.exists() else None
-
-    def save(self, checkpoint: "Checkpoint") -> None:
-        import torch
-
-        with replacing(self.path) as partial, partial.open("wb") as file:
-            torch.save(checkpoint, file)
 
 
 def _hashes(corpora: Sequence[Labelled], *splits: str) -> np.ndarray:

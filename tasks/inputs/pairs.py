@@ -44,14 +44,12 @@ def ingest_pairs(lake: Lake, name: str, spec: PairsSpec) -> Ingested:
 
 
 def ingest_reference(lake: Lake, name: str, spec: Source) -> Step:
-    constants, tables = (
-        {"source": f"reference.{name}", "reference": name},
-        (REFERENCE_PAIRS.name, REFERENCE_STATEMENTS.name),
-    )
+    constants = {"source": f"reference.{name}", "reference": name}
+    tables = (REFERENCE_PAIRS.name, REFERENCE_STATEMENTS.name)
     step = _step(lake, REFERENCE_PAIRS.name, spec.path, {"columns": spec.columns}, constants, *tables)
-    return (
-        step if step.done else replace(step, work=store_reference, arguments=(read_reference(spec.path, spec.columns),))
-    )
+    if step.done:
+        return step
+    return replace(step, work=store_reference, arguments=(read_reference(spec.path, spec.columns),))
 
 
 def ingest_recorded(lake: Lake, model: str, dataset: str, paths: Sequence[Path]) -> Ingested:

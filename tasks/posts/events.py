@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from ...adapters.lake.frames import write_table
+from ...adapters.readers.tweets.labels import MAX_EVENTS
 from ...data_contracts.errors import InputError
 from ...data_contracts.tables.tweets import EVENTS
 from ...models.classifiers.corpus import Span
@@ -15,9 +16,6 @@ from ...models.tweets.triggers import find_triggers
 from .files import SPAN, gather, spanned_text
 from .periods import Period
 from .triggers import StoredTagger, tagged
-
-# A tweet's candidate pairs grow with the square of its events.
-MAX_LABELLED_EVENTS = 100
 
 
 def find_events(corpus: str, tagger: StoredTagger[Path] | None, period: Period[Path], folder: Path) -> None:
@@ -60,10 +58,11 @@ def _event_rows(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> pl.Dat
 
 
 def _refuse_crowded_tweets(corpus: str, events: pl.DataFrame) -> None:
-    crowded = events.group_by("tweet_id").len().filter(pl.col("len") > MAX_LABELLED_EVENTS).sort("tweet_id")
+    """A tweet's candidate pairs grow with the square of its events."""
+    crowded = events.group_by("tweet_id").len().filter(pl.col("len") > MAX_EVENTS).sort("tweet_id")
     if len(crowded):
         tweet_id, count = crowded.row(0)
         raise InputError(
             f"corpora.{corpus}: tweet {tweet_id} has {count} labelled events, and the limit is "
-            f"{MAX_LABELLED_EVENTS}. Split its text into several records."
+            f"{MAX_EVENTS}. Split its text into several records."
         )

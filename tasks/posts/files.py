@@ -1,6 +1,7 @@
 """The files that the tweet steps hand to each other, and reading them as a classifier's input."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic
@@ -10,7 +11,8 @@ import polars as pl
 
 from ...adapters.lake.fingerprint import fingerprint
 from ...adapters.lake.frames import scan
-from ...models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments
+from ...adapters.lake.memo import Memo
+from ...models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments, Span
 from .periods import ALWAYS, F, Stretch
 
 SPAN = ("span_start", "span_end")
@@ -94,6 +96,18 @@ def positions_of(rows: pl.DataFrame) -> np.ndarray:
 
 def spanned_text() -> pl.Expr:
     return pl.col("text").str.slice(pl.col("span_start"), pl.col("span_end") - pl.col("span_start"))
+
+
+def remembered_spans(
+    memo: Memo, keys: pl.Series, find: Callable[[list[int]], Sequence[Sequence[Span]]]
+) -> list[list[Span]]:
+    """The spans for each key. `find` is given the positions of those that the memo lacks."""
+    inputs = keys.to_frame().with_row_index("row")
+    memo.fill(
+        inputs, lambda rows: pl.DataFrame({"spans": [json.dumps(spans) for spans in find(rows["row"].to_list())]})
+    )
+    stored = memo.read(inputs, pl.Schema({"spans": pl.String}))["spans"]
+    return [[(start, end) for start, end in json.loads(spans)] for spans in stored]
 
 
 def _mentions(places: Sequence[Path], tweets: pl.DataFrame) -> tuple[Mentions, pl.Series]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -65,6 +65,7 @@ class Period(Generic[F]):
     storms: tuple[str, ...] | None = None
     # What the whole corpus mostly calls each storm that the period names.
     titles: Mapping[str, str] = field(default_factory=dict)
+    # Never read: it has the survey run before any step that takes the period.
     survey: Unkeyed | Path | None = None
 
     def storms_of(self, texts: Sequence[str]) -> frozenset[str]:
@@ -120,20 +121,12 @@ def survey_step(corpus: str, days: Mapping[str, Step]) -> Step:
 
 def periods_of(surveying: Step, days: Mapping[str, Step]) -> list[Period[Step]]:
     """Until the survey is done, one period stands for them all."""
-    steps = tuple(days.values())
-    whole = Period(steps, survey=Unkeyed(surveying))
+    steps, after = tuple(days.values()), Unkeyed(surveying)
     if not surveying.done:
-        return [whole]
+        return [Period(steps, survey=after)]
     return [
-        replace(
-            whole,
-            days=steps[found.first : found.end],
-            earlier=steps[found.context : found.first],
-            stretch=found.stretch,
-            storms=found.storms,
-            titles=found.titles,
-        )
-        for found in _SURVEY.validate_json((surveying.folder / "periods.json").read_bytes())
+        Period(steps[p.first : p.end], steps[p.context : p.first], p.stretch, p.storms, p.titles, after)
+        for p in _SURVEY.validate_json((surveying.folder / "periods.json").read_bytes())
     ]
 
 

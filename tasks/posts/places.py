@@ -1,6 +1,5 @@
 """The places and times that a corpus's tweets name, and where each tweet stands."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,14 +14,14 @@ from ...data_contracts.tables.tweets import PLACE_MENTIONS, TIME_MENTIONS, TWEET
 from ...models.classifiers.corpus import Span
 from ...models.tweets.globe import unit_vectors
 from ..loaded import keeping_loaded, loaded
-from .files import SPAN, gather, positions_of, spanned_text
+from .files import SPAN, gather, positions_of, remembered_spans, spanned_text
 from .periods import Period
 
 if TYPE_CHECKING:
     from ...models.tweets.ner import PlaceFinder
     from ...models.tweets.places import Mention
 
-_SPANS = dict.fromkeys(SPAN, pl.Int64)
+_TOWN = {"place": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
 # Positions are rounded to about a kilometre before their nearest town is looked up.
 _TOWN_DECIMALS = 2
 
@@ -57,14 +56,7 @@ def find_places(model: Pretrained | None, memo: Memo, period: Period[Path], fold
 
 @keeping_loaded()
 def _marked(model: Pretrained, memo: Memo, texts: Sequence[str]) -> list[list[Span]]:
-    def marked(rows: pl.DataFrame) -> pl.DataFrame:
-        found = loaded(_finder, model).find(rows["text"].to_list())
-        return pl.DataFrame({"spans": [json.dumps(spans) for spans in found]})
-
-    inputs = pl.DataFrame({"text": texts}, {"text": pl.String}).with_columns(text_keys(texts))
-    memo.fill(inputs, marked)
-    stored = memo.read(inputs, pl.Schema({"spans": pl.String}))["spans"]
-    return [[(start, end) for start, end in json.loads(spans)] for spans in stored]
+    return remembered_spans(memo, text_keys(texts), lambda rows: loaded(_finder, model).find([texts[i] for i in rows]))
 
 
 def _finder(model: Pretrained) -> "PlaceFinder":
@@ -77,12 +69,13 @@ def _finder(model: Pretrained) -> "PlaceFinder":
 
 def _mention_rows(texts: Sequence[str], found: Sequence[Sequence["Mention"]]) -> pl.DataFrame:
     rows = [
-        (text, m.start, m.end, *((p.name, p.kind, p.latitude, p.longitude) if (p := m.place) else (None,) * 4))
+        (text, m.start, m.end, *((p.kind, p.name, p.latitude, p.longitude) if (p := m.place) else (None,) * 4))
         for text, mentions in zip(texts, found, strict=True)
         for m in mentions
     ]
-    place = {"place": pl.String, "kind": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
-    return pl.DataFrame(rows, {"text": pl.String, **_SPANS, **place}, orient="row")
+    return pl.DataFrame(
+        rows, {"text": pl.String, **dict.fromkeys(SPAN, pl.Int64), "kind": pl.String, **_TOWN}, orient="row"
+    )
 
 
 def _nearest_towns(geotagged: pl.DataFrame) -> pl.DataFrame:
@@ -90,8 +83,7 @@ def _nearest_towns(geotagged: pl.DataFrame) -> pl.DataFrame:
 
     spots, spot_of = np.unique(positions_of(geotagged).round(_TOWN_DECIMALS), axis=0, return_inverse=True)
     towns = [(t.name, t.latitude, t.longitude) for t in map(gazetteer().nearest_town, unit_vectors(spots))]
-    schema = {"place": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
-    return pl.DataFrame(towns, schema, orient="row")[spot_of.ravel()]
+    return pl.DataFrame(towns, _TOWN, orient="row")[spot_of.ravel()]
 
 
 def _positions(geotagged: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:

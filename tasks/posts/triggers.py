@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic
 
-import polars as pl
-
 from ...adapters.hub.pretrained import Pretrained
 from ...adapters.lake.fingerprint import file_fingerprint
 from ...adapters.lake.memo import Memo, text_keys
@@ -15,6 +13,7 @@ from ...models.classifiers.corpus import Span
 from ...models.classifiers.saved import TAGGER_WEIGHTS_FILE, SavedTagger
 from ..loaded import keeping_loaded, loaded
 from ..step import Step
+from .files import remembered_spans
 from .periods import F
 
 if TYPE_CHECKING:
@@ -38,17 +37,13 @@ def tagged(tagger: StoredTagger[Path], texts: Sequence[str], patterns: Sequence[
     """`patterns` are the triggers that the patterns find. A text that was tagged before is not read again."""
     weights = loaded(file_fingerprint, tagger.trained / TAGGER_WEIGHTS_FILE)
     keys = text_keys(json.dumps([weights, *item]) for item in zip(texts, patterns, strict=True))
-    inputs = keys.to_frame().with_row_index("row")
 
-    def tag(rows: pl.DataFrame) -> pl.DataFrame:
+    def tag(rows: list[int]) -> list[list[Span]]:
         from ...models.tweets.tagger import Text
 
-        found = loaded(_trained, tagger.trained).tag([Text(texts[row], patterns[row]) for row in map(int, rows["row"])])
-        return pl.DataFrame({"spans": [json.dumps(spans) for spans in found]})
+        return loaded(_trained, tagger.trained).tag([Text(texts[row], patterns[row]) for row in rows])
 
-    tagger.memo.fill(inputs, tag)
-    stored = tagger.memo.read(inputs, pl.Schema({"spans": pl.String}))["spans"]
-    return [[(start, end) for start, end in json.loads(spans)] for spans in stored]
+    return remembered_spans(tagger.memo, keys, tag)
 
 
 def untrained_tagger(encoder: Pretrained) -> "Tagger":

@@ -1,13 +1,13 @@
 """Matches each distinct event and judges each distinct link once, however many graphs state it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
-from ...adapters.lake.frames import read, scan
+from ...adapters.lake.frames import read, scan, write_table
 from ...data_contracts.tables.graphs import GRAPH_EDGES, PAIRS
 from ...data_contracts.tables.validity import EVENT_MATCHES, EVENT_OPPOSITES, EVIDENCE_PATHS, REFERENCE_PAIRS
 from ...models.graphs.graph import Pair
@@ -40,20 +40,14 @@ def judge_links(
     edges = read(reference_folder, REFERENCE_PAIRS.name)
     matches, reference, judgements = judged(links.rows(), matcher, edges)
 
-    found = [(match.is_opposite, event, match) for event in sorted(matches) for match in matches[event]]
-    tables = {
-        table.name: pl.DataFrame(
-            [(event, match.reference_event, match.score) for is_opposite, event, match in found if is_opposite == kind],
-            table.schema(LABELS),
-            orient="row",
-        )
-        for table, kind in ((EVENT_MATCHES, False), (EVENT_OPPOSITES, True))
-    }
-    tables[JUDGED_LINKS], tables[EVIDENCE_PATHS.name] = verdict_frame(judgements), evidence_frame(judgements)
+    for table, kind in ((EVENT_MATCHES, False), (EVENT_OPPOSITES, True)):
+        rows = [(e, m.reference_event, m.score) for e in sorted(matches) for m in matches[e] if m.is_opposite == kind]
+        write_table(pl.DataFrame(rows, table.schema(LABELS), orient="row"), table, folder)
+    write_table(evidence_frame(judgements), EVIDENCE_PATHS, folder)
+    verdict_frame(judgements).write_parquet(folder / f"{JUDGED_LINKS}.parquet")
     keys = [(*pair, key_events(Pair(*pair), matches, reference)) for pair in pairs.rows()]
-    tables[PAIR_KEY_EVENTS] = pl.DataFrame(keys, {**_LINK, "keys": pl.List(pl.String)}, orient="row")
-    for name, frame in tables.items():
-        frame.write_parquet(folder / f"{name}.parquet")
+    keyed = pl.DataFrame(keys, {**_LINK, "keys": pl.List(pl.String)}, orient="row")
+    keyed.write_parquet(folder / f"{PAIR_KEY_EVENTS}.parquet")
 
 
 def judged(
@@ -78,16 +72,14 @@ def verdict_frame(judgements: Mapping["Link", "Judgement"]) -> pl.DataFrame:
 
 
 def evidence_frame(judgements: Mapping["Link", "Judgement"]) -> pl.DataFrame:
-    return pl.DataFrame(list(_evidence_rows(judgements)), EVIDENCE_PATHS.schema(LABELS), orient="row")
-
-
-def _evidence_rows(judgements: Mapping["Link", "Judgement"]) -> Iterator[tuple[Any, ...]]:
+    rows = []
     for link, judgement in judgements.items():
         for number, path in enumerate(judgement.evidence):
             cause, effect = path.cause_match, path.effect_match
             ends = (cause.reference_event, cause.is_opposite, effect.reference_event, effect.is_opposite)
             for step, edge in enumerate(pairwise(path.events)):
-                yield (*link, number, path.direction, *ends, path.sign_agrees, step, *edge)
+                rows.append((*link, number, path.direction, *ends, path.sign_agrees, step, *edge))
+    return pl.DataFrame(rows, EVIDENCE_PATHS.schema(LABELS), orient="row")
 
 
 def _distinct_links(frames: Sequence[pl.LazyFrame]) -> pl.DataFrame:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ...adapters.lake.frames import read, scan
+from ...adapters.lake.frames import read, scan, write_table
 from ...data_contracts.tables.graphs import GRAPH_COLUMNS, GRAPH_EDGES, PAIRS
 from ...data_contracts.tables.validity import EVENT_MATCHES, EVENT_OPPOSITES, KEY_EVENTS, LINK_VERDICTS, PAIR_VERDICTS
 from ...models.graphs.graph import Pair
@@ -16,9 +16,8 @@ _LINK = ("cause", "effect")
 
 def validate_graphs(graph_folder: Path, pair_folder: Path, judged: Path, folder: Path) -> None:
     edges = read(graph_folder, GRAPH_EDGES.name)
-    verdicts = _beside(edges.filter(origin="model"), judged, JUDGED_LINKS)
-    verdicts.select(LINK_VERDICTS.schema(LABELS).names()).write_parquet(folder / f"{LINK_VERDICTS.name}.parquet")
-    _key_events(edges, read(pair_folder, PAIRS.name), judged).write_parquet(folder / f"{KEY_EVENTS.name}.parquet")
+    write_table(_beside(edges.filter(origin="model"), judged, JUDGED_LINKS), LINK_VERDICTS, folder)
+    write_table(_key_events(edges, read(pair_folder, PAIRS.name), judged), KEY_EVENTS, folder)
 
 
 def validate_pairs(pair_folder: Path, judged: Path, is_signed: bool, folder: Path) -> None:
@@ -34,8 +33,7 @@ def validate_pairs(pair_folder: Path, judged: Path, is_signed: bool, folder: Pat
         effect_matched=pl.col("effect").is_in(matched),
         key_events=pl.col("keys").list.len().cast(pl.Int64),
     )
-    columns = PAIR_VERDICTS.schema((*LABELS, "dataset")).names()
-    verdicts.select(columns).write_parquet(folder / f"{PAIR_VERDICTS.name}.parquet")
+    write_table(verdicts, PAIR_VERDICTS, folder)
 
 
 def _key_events(edges: pl.DataFrame, pairs: pl.DataFrame, judged: Path) -> pl.DataFrame:

@@ -5,13 +5,11 @@ const STRAY_SHARE = 0.01;
 const DAY = 86_400_000;
 
 async function drawCascades(section) {
-  const [corpora] = await Promise.all([unpack("corpora"), useLibrary("plotly")]);
+  const [corpora] = await Promise.all([unpack("corpora"), usePlotly()]);
   const select = section.querySelector(".corpus");
   const cascades = new Cascades(section);
-  fill(
-    select,
-    corpora.map((corpus, number) => new Option(`${corpus.corpus}, by ${corpus.classifier}`, number)),
-  );
+  const names = corpora.map((corpus) => `${corpus.corpus}, by ${corpus.classifier}`);
+  offerByNumber(select, names);
   const open = () => cascades.open(corpora[select.value], select.value);
   select.addEventListener("change", open);
   await open();
@@ -36,7 +34,7 @@ class Cascades {
       corpus.map && unpack(corpus.map),
     ]);
     if (this.corpus !== corpus) return;
-    const byCause = grouped(cascades, (cascade) => cascade.cause);
+    const byCause = Map.groupBy(cascades, (cascade) => cascade.cause);
     const links = cascades.map((cascade) => ({
       ...cascade,
       weight: cascade.reports,

@@ -43,7 +43,7 @@ const zoomButtons = (...more) => ({
 const axisTitle = (text) => ({ title: { text, standoff: 8 } });
 
 async function drawCurves(root) {
-  const [curves] = await Promise.all([unpack("curves"), useLibrary("plotly")]);
+  const [curves] = await Promise.all([unpack("curves"), usePlotly()]);
   const nameOf = ({ classifier, variant }) =>
     variant === "full" || classifier.includes(variant) ? classifier : `${classifier} (${variant})`;
   const styles = new Map(

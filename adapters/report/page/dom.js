@@ -21,27 +21,18 @@ const figure = (number) => number.toLocaleString("en");
 const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 const distinct = (values) => [...new Set(values)];
 const keyOf = (...parts) => JSON.stringify(parts);
+const eventsOf = (links) => distinct(links.flatMap((link) => [link.cause, link.effect]));
 const linkWords = (link) => `${link.cause} → ${link.effect}`;
 const linkLabel = (link) =>
   html("span", {}, html("bdi", {}, link.cause), html("span", { class: "arrow" }, " → "), html("bdi", {}, link.effect));
 
-function grouped(items, key) {
-  const groups = new Map();
-  for (const item of items) {
-    const name = key(item);
-    if (groups.has(name)) groups.get(name).push(item);
-    else groups.set(name, [item]);
-  }
-  return groups;
-}
+const offerByNumber = (select, names) => select.replaceChildren(...names.map((name, i) => new Option(name, i)));
+const listItems = (items) => items.map((item) => html("li", {}, item));
 
 // Keeps the choice where it is still on offer.
 function offer(select, labels) {
   const chosen = select.value;
-  fill(
-    select,
-    labels.map((label) => new Option(label, label)),
-  );
+  select.replaceChildren(...labels.map((label) => new Option(label, label)));
   if (labels.includes(chosen)) select.value = chosen;
 }
 
@@ -54,18 +45,9 @@ function unpackText(name) {
 
 const unpack = async (name) => JSON.parse(await unpackText(name));
 
-const libraries = new Map();
-
-// The page's policy lets these run by their hashes.
-function useLibrary(name) {
-  if (!libraries.has(name)) {
-    libraries.set(
-      name,
-      unpackText(name).then((script) => document.head.append(html("script", {}, script))),
-    );
-  }
-  return libraries.get(name);
-}
+let plotly;
+// The page's policy lets it run by its hash.
+const usePlotly = () => (plotly ??= unpackText("plotly").then((js) => document.head.append(html("script", {}, js))));
 
 // Makes many items one stop for the Tab key, within which the arrow keys move.
 function roveAmong(container, selector) {
@@ -126,10 +108,7 @@ class Finder {
         return [item, html("button", attributes, this.row(item))];
       }),
     );
-    fill(
-      this.list,
-      [...this.buttons.values()].map((button) => html("li", {}, button)),
-    );
+    fill(this.list, listItems([...this.buttons.values()]));
     const more = hits.length > MOST_LISTED ? `; the first ${MOST_LISTED} are listed` : "";
     this.found.textContent = (wanted.length ? `${counted(hits.length, this.noun)} found` : this.remark) + more;
     this.mark(this.current);

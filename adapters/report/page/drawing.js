@@ -58,8 +58,8 @@ class Pane {
     const [along, across] = AXES[direction];
     // In reading order, which the arrow keys follow: each event, and then the links that leave it.
     nodes.sort((a, b) => a[along] - b[along] || a[across] - b[across]);
-    const leaving = grouped(paths, (path) => path.link.cause);
-    const arriving = grouped(paths, (path) => path.link.effect);
+    const leaving = Map.groupBy(paths, (path) => path.link.cause);
+    const arriving = Map.groupBy(paths, (path) => path.link.effect);
     const fanning = ({ link }) => Math.sign(leaving.get(link.cause).length - arriving.get(link.effect).length);
     this.shapes = new Map();
     for (const node of nodes) {
@@ -172,14 +172,9 @@ const pointText = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 function linkShape({ link, points }, fanning) {
   const [before, tip] = points.slice(-2);
   const length = Math.hypot(tip.x - before.x, tip.y - before.y) || 1;
-  const head = 5 + link.width * 1.3;
-  const course = [...points.slice(0, -1), between(tip, before, Math.min(head / length, 0.9))];
-  // Each corner is the control point of a curve between the middles of its two sides.
-  const curves = course.slice(1, -1).map((corner, i, corners) => {
-    const end = between(corner, course[i + 2], i === corners.length - 1 ? 1 : 0.5);
-    return `Q${pointText(corner)} ${pointText(end)}`;
-  });
-  const d = `M${pointText(course[0])}${curves.join("")}`;
+  const head = headLength(link);
+  const course = [...points.slice(0, -1), between(tip, before, Math.min(head / length, 1))];
+  const d = `M${course.map((point, i) => [" ", "L", "C", " "][i % 4] + pointText(point)).join("")}`;
   const angle = (Math.atan2(tip.y - before.y, tip.x - before.x) * 180) / Math.PI;
   const line = svg("path", { class: "line", d, "stroke-width": link.width });
   return svg(

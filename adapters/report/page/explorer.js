@@ -70,19 +70,18 @@ class Explorer {
     offer(this.judge, judges);
     this.judge.parentElement.hidden = judges.length < 2;
 
-    const graphs = grouped(this.links, (link) => link.setup);
+    const graphs = Map.groupBy(this.links, (link) => link.setup);
     const judged = (links) =>
       links.filter((link) => this.styled(link).mark).length / Math.max(links.length, LINKS_AT_FIRST);
     const best = [...graphs]
       .sort(([a, these], [b, those]) => judged(those) - judged(these) || a - b)
       .map(([setup]) => setup);
+    const remark = (setup) => (graphs.has(setup) ? (pair.stale.includes(setup) ? " (stale)" : "") : " (no graph)");
+    const labels = this.names.map((name, setup) => name + remark(setup));
     this.choosers.forEach((select, side) => {
       // A model that the reader chose stays chosen, even for a pair of which it has no graph.
       const chosen = select.dataset.chosen ?? best[side] ?? (best[0] + 1) % this.names.length;
-      fill(
-        select,
-        this.names.map((name, setup) => new Option(graphs.has(setup) ? name : `${name} (no graph)`, setup)),
-      );
+      offerByNumber(select, labels);
       select.value = chosen;
       select.oninput = () => (select.dataset.chosen = select.value);
     });
@@ -103,7 +102,7 @@ class Explorer {
     const graphs = shown.map((_, side) =>
       this.links.filter((link) => link.setup === Number(this.choosers[side].value)).map((link) => this.styled(link)),
     );
-    const events = graphs.map((links) => distinct(links.flatMap((link) => [link.cause, link.effect])));
+    const events = graphs.map(eventsOf);
     shown.forEach((pane, side) => {
       if (!graphs[side].length) return pane.showNothing("This model has no graph of this pair.");
       const named = (end) => events[side].filter((event) => event.trim().toLowerCase() === end.trim().toLowerCase());

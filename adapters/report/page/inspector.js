@@ -21,12 +21,7 @@ const SIGNS = { positive: "more gives more", negative: "more gives less" };
 const QUOTES_PER_STEP = 2;
 
 const subheading = (words) => html("h5", {}, words);
-const chips = (names) =>
-  html(
-    "ul",
-    { class: "chips" },
-    names.map((name) => html("li", {}, name)),
-  );
+const chips = (names) => html("ul", { class: "chips" }, listItems(names));
 
 function linkList(title, links, onPick) {
   const row = (link) =>
@@ -36,37 +31,24 @@ function linkList(title, links, onPick) {
       linkLabel(link),
       html("span", { class: `count ${link.tone}` }, link.mark || figure(link.weight)),
     );
-  const rows = links.map((link) => html("li", {}, row(link)));
-  return rows.length > 0 && [subheading(title), html("ul", { class: "choices" }, rows)];
+  return links.length > 0 && [subheading(title), html("ul", { class: "choices" }, listItems(links.map(row)))];
 }
 
 function eventDetails(event, links, onPick) {
-  return [
-    html("h4", {}, event),
-    linkList(
-      "Causes",
-      links.filter((link) => link.effect === event),
-      onPick,
-    ),
-    linkList(
-      "Effects",
-      links.filter((link) => link.cause === event),
-      onPick,
-    ),
-  ];
+  const [causes, effects] = ["effect", "cause"].map((end) => links.filter((link) => link[end] === event));
+  return [html("h4", {}, event), linkList("Causes", causes, onPick), linkList("Effects", effects, onPick)];
 }
 
 function graphDetails(name, links, onPick) {
-  const events = distinct(links.flatMap((link) => [link.cause, link.effect]));
   const judged = links.filter((link) => link.mark).sort((a, b) => a.tone.localeCompare(b.tone));
-  const counts = `${counted(events.length, "event")} and ${counted(links.length, "link")}`;
+  const counts = `${counted(eventsOf(links).length, "event")} and ${counted(links.length, "link")}`;
   return [html("h4", {}, name), html("p", {}, counts), linkList("Links with a verdict", judged, onPick)];
 }
 
 class Evidence {
   constructor({ paths, statements }) {
-    this.paths = grouped(paths, (path) => keyOf(path.reference, path.matcher, path.cause, path.effect));
-    this.statements = grouped(statements, (row) => keyOf(row.reference, row.cause, row.effect));
+    this.paths = Map.groupBy(paths, (path) => keyOf(path.reference, path.matcher, path.cause, path.effect));
+    this.statements = Map.groupBy(statements, (row) => keyOf(row.reference, row.cause, row.effect));
   }
 
   // `others` are the names of the other set-ups that have the link.

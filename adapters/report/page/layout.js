@@ -5,11 +5,17 @@ const LINE_WIDTHS = { tb: 116, lr: 160 };
 const MOST_LINES = 4;
 const MARGIN = 22;
 const SPACING = 12;
-const LOOP = 26;
+const LOOP = 30;
+const PORT_SPACING = 16;
+// The gap between two layers is this, and grows with how far its links go sideways, so that they stay apart.
+const GAPS = { tb: 38, lr: 50 };
+const [GAP_GROWTH, MOST_GAP_GROWTH] = [0.1, 120];
 const SWEEPS = 12;
 // Top to bottom or left to right: the axis along the flow, the one across it, and a node's size on each.
 const AXES = { tb: ["y", "x", "height", "width"], lr: ["x", "y", "width", "height"] };
 const ruler = document.createElement("canvas").getContext("2d");
+
+const headLength = (link) => 5 + link.width * 1.3;
 
 function wrapped(text, isBold, direction) {
   ruler.font = `${isBold ? 600 : 400} 12px ${getComputedStyle(document.body).fontFamily}`;
@@ -28,10 +34,11 @@ function wrapped(text, isBold, direction) {
   return { lines, width: Math.max(...lines.map(width)) + 18, height: lines.length * LINE_HEIGHT + 12 };
 }
 
+// A path's points are in fours: the two ends of a straight part, and the two controls of the curve to the next.
 function layOut({ links, causes, effects, roominess = 1 }, direction) {
   const [along, across, length, breadth] = AXES[direction];
   const events = new Map(
-    distinct(links.flatMap((link) => [link.cause, link.effect])).map((name) => {
+    eventsOf(links).map((name) => {
       const isEnd = causes.includes(name) || effects.includes(name);
       return [name, { name, isEnd, before: [], after: [], ...wrapped(name, isEnd, direction) }];
     }),
@@ -49,56 +56,77 @@ function layOut({ links, causes, effects, roominess = 1 }, direction) {
 
   // A long link has an unseen node in each layer that it passes, which keeps a lane free for it.
   for (const edge of edges) {
-    edge.lane = Array.from({ length: edge.head.layer - edge.tail.layer - 1 }, (_, step) => {
+    const lane = Array.from({ length: edge.head.layer - edge.tail.layer - 1 }, (_, step) => {
       return { layer: edge.tail.layer + 1 + step, width: 0, height: 0, before: [], after: [] };
     });
-    [edge.tail, ...edge.lane, edge.head].reduce((from, to) => (from.after.push(to), to.before.push(from), to));
+    edge.stops = [edge.tail, ...lane, edge.head];
+    edge.stops.reduce((from, to) => (from.after.push(to), to.before.push(from), to));
   }
   const layers = untangled(nodes);
   const loops = links.filter((link) => link.cause === link.effect);
   const looped = new Set(loops.map((link) => events.get(link.cause)));
   spread(layers, across, (a, b) => (a[breadth] + b[breadth]) / 2 + SPACING * roominess ** 2 + LOOP * looped.has(a));
 
-  // The middle of the gap after each layer, where links change lanes.
-  const gap = (direction === "lr" ? 72 : 44) * roominess;
-  const gaps = [];
-  for (const layer of layers) {
-    const [start, depth] = [(gaps.at(-1) ?? 0) + gap / 2, Math.max(...layer.map((node) => node[length]))];
+  let start = 0;
+  const bands = layers.map((layer) => {
+    const depth = Math.max(...layer.map((node) => node[length]));
+    const sideways = layer.flatMap((node) => node.after.map((next) => Math.abs(next[across] - node[across])));
+    const gap = GAPS[direction] * roominess + Math.min(GAP_GROWTH * Math.max(0, ...sideways), MOST_GAP_GROWTH);
+    const band = { start, end: start + depth, turn: start + depth + gap / 2 };
     for (const node of layer) node[along] = start + depth / 2;
-    gaps.push(start + depth + gap / 2);
-  }
+    start = band.end + gap;
+    return band;
+  });
 
+  // Links run straight through a layer, and so behind no event, and change lanes in the gaps.
   const point = (on, beside) => ({ [along]: on, [across]: beside });
-  const paths = edges.map(({ link, tail, head, lane }) => {
-    // Two links that run opposite ways between neighbours keep to either side.
-    const shift = tail.after.indexOf(head) < tail.after.lastIndexOf(head) ? (backward.has(link) ? 7 : -7) : 0;
-    // Links leave and arrive square to the side that faces the gap, each a little towards its other end.
-    const port = (node, side, toward) => {
-      const beside = node[across] + shift + (node[breadth] / 3) * Math.tanh((toward[across] - node[across]) / 250);
-      return [point(node[along] + (side * node[length]) / 2, beside), point(gaps[node.layer - (side < 0)], beside)];
-    };
-    const points = [
-      ...port(tail, 1, lane[0] ?? head),
-      ...lane.flatMap((node) => [point(gaps[node.layer - 1], node[across]), point(gaps[node.layer], node[across])]),
-      ...port(head, -1, lane.at(-1) ?? tail).reverse(),
-    ];
+  const [leaving, arriving] = [ports(edges, 0, 1, direction), ports(edges, -1, -2, direction)];
+  const paths = edges.map((edge) => {
+    const { link, tail, head, stops } = edge;
+    const [first, last] = [tail[along] + tail[length] / 2, head[along] - head[length] / 2];
+    const [roomOut, roomIn] = backward.has(link) ? [headLength(link), 0] : [0, headLength(link)];
+    const points = stops.flatMap((node) => {
+      const [{ start, end, turn }, turnBefore] = [bands[node.layer], bands[node.layer - 1]?.turn];
+      if (node === tail) return [first, Math.max(end, first + roomOut), turn].map((on) => point(on, leaving.get(edge)));
+      if (node !== head) return [turnBefore, start, end, turn].map((on) => point(on, node[across]));
+      return [turnBefore, Math.min(start, last - roomIn), last].map((on) => point(on, arriving.get(edge)));
+    });
     return { link, points: backward.has(link) ? points.reverse() : points };
   });
-  paths.push(...loops.map((link) => ({ link, points: loopBeside(events.get(link.cause)) })));
+  for (const link of loops) {
+    const node = events.get(link.cause);
+    const side = node[across] + node[breadth] / 2;
+    const half = (on) => [0, LOOP / 2, LOOP].map((out) => point(node[along] + on, side + out));
+    paths.push({ link, points: [...half(-7), ...half(7).reverse()] });
+  }
   return { nodes, paths, direction, box: boxAround(nodes, paths) };
+}
+
+// Where each edge meets its stop at `end`: side by side, in the order of the stops that are `next`.
+function ports(edges, end, next, direction) {
+  const [, across, , breadth] = AXES[direction];
+  const inOrder = edges.toSorted((a, b) => a.stops.at(next)[across] - b.stops.at(next)[across]);
+  const places = new Map();
+  for (const [node, own] of Map.groupBy(inOrder, (edge) => edge.stops.at(end))) {
+    const spacing = Math.min(PORT_SPACING, (node[breadth] - 6) / own.length);
+    own.forEach((edge, place) => places.set(edge, node[across] + spacing * (place - (own.length - 1) / 2)));
+  }
+  return places;
 }
 
 // Each event comes as early as it can, or as late where that shortens more links than it lengthens. If the graph has
 // given ends, whatever starts a chain stays in the first layer, and whatever ends one goes to the last.
 function assignLayers(nodes, edges, hasEnds) {
-  const [arriving, leaving] = [grouped(edges, (edge) => edge.head), grouped(edges, (edge) => edge.tail)];
+  const [arriving, leaving] = [Map.groupBy(edges, (edge) => edge.head), Map.groupBy(edges, (edge) => edge.tail)];
   const earliest = (node) =>
     (node.layer ??= 1 + Math.max(-1, ...(arriving.get(node) ?? []).map((edge) => earliest(edge.tail))));
   const last = Math.max(...nodes.map(earliest));
   for (const node of nodes.toSorted((a, b) => b.layer - a.layer)) {
     const [into, out] = [arriving.get(node) ?? [], leaving.get(node) ?? []];
-    if (hasEnds && !into.length) continue;
-    if (hasEnds && !out.length) node.layer = last;
+    // A link that runs back counts here, so that the events of a loop stay beside it.
+    const lacks = (end) => node.isEnd || !edges.some((edge) => edge.link[end] === node.name);
+    if (hasEnds && !into.length && lacks("effect")) continue;
+    if (hasEnds && !out.length && lacks("cause")) node.layer = last;
     else if (out.length > into.length) node.layer = Math.min(...out.map((edge) => edge.head.layer)) - 1;
   }
 }
@@ -168,16 +196,6 @@ function spread(layers, across, roomBetween) {
     }
   }
   for (const node of layers.flat()) node[across] = node.column.at;
-}
-
-function loopBeside({ x, y, width }) {
-  const side = x + width / 2;
-  return [
-    [0, -7],
-    [LOOP, -16],
-    [LOOP, 16],
-    [0, 7],
-  ].map(([across, down]) => ({ x: side + across, y: y + down }));
 }
 
 function boxAround(nodes, paths) {

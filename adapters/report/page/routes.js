@@ -2,13 +2,11 @@
 
 const DOWN = { from: "cause", to: "effect" };
 const UP = { from: "effect", to: "cause" };
+const heaviestFirst = (a, b) => b.weight - a.weight;
 
 // For each event that the starts reach, how far it is and the link that leads to it: the heaviest of the nearest.
 function reach(links, starts, { from, to }) {
-  const leaving = grouped(
-    [...links].sort((a, b) => b.weight - a.weight),
-    (link) => link[from],
-  );
+  const leaving = Map.groupBy(links.toSorted(heaviestFirst), (link) => link[from]);
   const reached = new Map(starts.map((event) => [event, { steps: 0 }]));
   for (const [event, { steps }] of reached) {
     for (const link of leaving.get(event) ?? []) {
@@ -27,7 +25,7 @@ function routesThrough(links, causes, effects) {
   ];
   const taken = new Set();
   const routes = [];
-  for (const link of [...links].sort((a, b) => b.interest - a.interest || b.weight - a.weight)) {
+  for (const link of links.toSorted((a, b) => b.interest - a.interest || heaviestFirst(a, b))) {
     const route = new Set([link]);
     for (const [tree, end] of trees) {
       for (let step = tree.get(link[end])?.link; step; step = tree.get(step[end]).link) route.add(step);
@@ -45,19 +43,14 @@ function backwardLinks(links, causes, effects) {
   const inner = links.filter((link) => !effects.includes(link.cause) && !causes.includes(link.effect));
   const [down, up] = [reach(inner, causes, DOWN), reach(inner, effects, UP)];
   const claim = (link) => 2 * (down.get(link.effect)?.link === link) + (up.get(link.cause)?.link === link);
-  const next = new Map(
-    links.flatMap((link) => [
-      [link.cause, []],
-      [link.effect, []],
-    ]),
-  );
+  const next = new Map(eventsOf(links).map((event) => [event, []]));
   const leadsTo = (start, goal) => {
     const seen = new Set([start]);
     for (const event of seen) next.get(event).forEach((other) => seen.add(other));
     return seen.has(goal);
   };
   const backward = new Set();
-  for (const link of [...links].sort((a, b) => claim(b) - claim(a) || b.weight - a.weight)) {
+  for (const link of links.toSorted((a, b) => claim(b) - claim(a) || heaviestFirst(a, b))) {
     if (link.cause === link.effect) continue;
     const turned = leadsTo(link.effect, link.cause);
     if (turned) backward.add(link);

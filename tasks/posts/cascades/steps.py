@@ -1,9 +1,8 @@
 """Plans the steps that follow a corpus's scoring."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
 
 from ...step import Step, Unkeyed
 from ..periods import DAY, Stretch, in_whole_windows
@@ -27,99 +26,69 @@ class ScoredCorpus:
     def event_types(self) -> dict[Stretch, Step]:
         """Each period is keyed on those of its texts that an earlier one had, and not on the earlier ones."""
         name, periods = self.corpus.name, self.corpus.periods
+        finding = partial(Step, self.training.lake, version=1, subject=f"corpus {name}", inputs={})
         wordings = [
-            self._step("wordings", f"find repeats in {name}", p.stretch, {}, group_wordings, p.days, places)
-            for p, places in zip(periods, self.corpus.places.values(), strict=True)
+            finding(
+                "wordings",
+                work=group_wordings,
+                # Not by its stretch: the survey may have ended after the places were planned as one period.
+                arguments=(period.days, *period.stretch.among(self.corpus.places)),
+                title=f"find repeats in {name}",
+                partition=period.stretch.name,
+            )
+            for period in periods
         ]
-        matching = self._step("matches", f"find repeats across the days of {name}", None, {}, match_periods, wordings)
-        matching = replace(matching, shapes_plan=True)
+        title = f"find repeats across the days of {name}"
+        matching = finding("matches", work=match_periods, arguments=(wordings,), title=title, shapes_plan=True)
         matched = match_fingerprints(matching.folder) if matching.done else [None] * len(periods)
         return {
-            period.stretch: self._step(
-                "event_types",
-                f"type the events of {name}",
-                period.stretch,
-                {"storms": period.storms, "titles": period.titles, "earlier postings": matches},
-                type_events,
-                *(period, self.corpus.events[period.stretch], wording, Unkeyed(matching)),
-                tables=("event_types",),
+            period.stretch: self._table("event_types", 1, f"type the events of {name}")(
+                inputs={"storms": period.storms, "titles": period.titles, "earlier postings": matches},
+                work=type_events,
+                arguments=(period, self.corpus.events[period.stretch], wording, Unkeyed(matching)),
+                partition=period.stretch.name,
             )
             for period, wording, matches in zip(periods, wordings, matched, strict=True)
         }
 
     def cascades(self, sample_every: int, window_hours: float) -> list[Step]:
-        return [
-            self._step(
-                "cascades",
-                f"count cascades in {self.corpus.name}",
-                stretch,
-                {"sample_every": sample_every, "window_hours": float(window_hours), **asdict(stretch)},
-                count_cascades,
-                self._excerpt(stretch),
-                replace(stretch, end=stretch.end + POSTINGS_WITHIN).among(self.event_types),
-                *(sample_every, window_hours),
-                tables=("cascades",),
+        def step(stretch: Stretch) -> Step:
+            repeating = replace(stretch, end=stretch.end + POSTINGS_WITHIN).among(self.event_types)
+            return self._table("cascades", 3, f"count cascades in {self.corpus.name}")(
+                inputs={"sample_every": sample_every, "window_hours": float(window_hours), **asdict(stretch)},
+                work=count_cascades,
+                arguments=(self._excerpt(stretch), repeating, sample_every, window_hours),
+                partition=stretch.name,
             )
-            for stretch in in_whole_windows(self.corpus.stretches, window_hours)
-        ]
+
+        return [step(stretch) for stretch in in_whole_windows(self.corpus.stretches, window_hours)]
 
     def strongest(self, cascades: list[Step]) -> Step:
         """Its folder holds `strongest_cascades`: `cause`, `effect`, `tweets` and `examples`, strongest first."""
-        title = f"rank the cascades of {self.corpus.name}"
-        return self._step("strongest_cascades", title, None, {}, rank_cascades, cascades)
+        lake, title = self.training.lake, f"rank the cascades of {self.corpus.name}"
+        return Step(lake, "strongest_cascades", 1, self._scoring.subject, {}, rank_cascades, (cascades,), title=title)
 
     def cross_tweet_links(self, window_hours: float, radius_km: float) -> list[Step]:
-        look_back = max(LEARNING_DAYS * DAY, round(window_hours * 3600))
-        return [
-            self._step(
-                "cross_tweet_links",
-                f"link across the tweets of {self.corpus.name}",
-                stretch,
-                {"window_hours": float(window_hours), "radius_km": float(radius_km), **asdict(stretch)},
-                link_across_tweets,
-                self._excerpt(replace(stretch, start=stretch.start - look_back)),
-                *(stretch, self.training, window_hours, radius_km),
-                tables=("cross_tweet_links",),
+        def step(stretch: Stretch) -> Step:
+            start = stretch.start - max(LEARNING_DAYS * DAY, round(window_hours * 3600))
+            return self._table("cross_tweet_links", 3, f"link across the tweets of {self.corpus.name}")(
+                inputs={"window_hours": float(window_hours), "radius_km": float(radius_km), **asdict(stretch)},
+                work=link_across_tweets,
+                arguments=(self._excerpt(Stretch(start, stretch.end)), stretch, self.training, window_hours, radius_km),
+                partition=stretch.name,
             )
-            for stretch in self.corpus.stretches
-        ]
+
+        return [step(stretch) for stretch in self.corpus.stretches]
+
+    @property
+    def _scoring(self) -> Step:
+        return next(iter(self.links.values()))
 
     def _excerpt(self, stretch: Stretch) -> ScoredExcerpt[Step]:
         excerpt = replace(self.corpus.excerpt(stretch), events=())
         return ScoredExcerpt(excerpt, stretch.among(self.event_types), stretch.among(self.links))
 
-    def _step(
-        self,
-        stage: str,
-        title: str,
-        stretch: Stretch | None,
-        inputs: Mapping[str, Any],
-        work: Any,
-        *arguments: Any,
-        tables: tuple[str, ...] = (),
-    ) -> Step:
-        scoring = next(iter(self.links.values()))
-        of_any_classifier = stage in ("wordings", "matches")
-        return Step(
-            scoring.lake,
-            stage,
-            _VERSIONS[stage],
-            f"corpus {self.corpus.name}" if of_any_classifier else scoring.subject,
-            inputs,
-            work,
-            arguments,
-            title=title,
-            partition=stretch.name if stretch else "",
-            tables=tables,
-            constants=scoring.constants if tables else {},
-        )
-
-
-_VERSIONS = {
-    "wordings": 1,
-    "matches": 1,
-    "event_types": 1,
-    "cascades": 3,
-    "strongest_cascades": 1,
-    "cross_tweet_links": 3,
-}
+    def _table(self, table: str, version: int, title: str) -> Callable[..., Step]:
+        """A step that publishes the table of its stage's name, for this classifier and corpus."""
+        lake, subject, constants = self._scoring.lake, self._scoring.subject, self._scoring.constants
+        return partial(Step, lake, table, version, subject, title=title, tables=(table,), constants=constants)

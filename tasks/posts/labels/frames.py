@@ -5,19 +5,12 @@ from collections.abc import Iterable, Mapping
 
 import polars as pl
 
+from ....adapters.readers.tweets.labels import LABELLED_EVENTS, LABELLED_LINKS
 from ....models.classifiers.corpus import Span
 from ....models.tweets.annotation import Annotation, Link
 from .figure3 import label_ids
 
 EVENTS_FILE, LINKS_FILE = "labelled_events", "labelled_links"
-_EVENTS = pl.Schema(
-    {
-        **dict.fromkeys(("tweet_id", "label_id", "trigger"), pl.String()),
-        **dict.fromkeys(("span_start", "span_end"), pl.Int64()),
-        "arguments": pl.String(),
-    }
-)
-_LINKS = pl.Schema(dict.fromkeys(("tweet_id", "cause_label_id", "effect_label_id"), pl.String()))
 
 
 def as_frames(annotations: Mapping[str, Annotation], texts: Mapping[str, str]) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -27,7 +20,7 @@ def as_frames(annotations: Mapping[str, Annotation], texts: Mapping[str, str]) -
         ids = label_ids(annotation)
         events += [(tweet_id, ids[span], texts[tweet_id][slice(*span)], *span, None) for span in ids]
         links += [(tweet_id, ids[cause], ids[effect]) for cause, effect in sorted(annotation.links)]
-    return pl.DataFrame(events, _EVENTS, orient="row"), pl.DataFrame(links, _LINKS, orient="row")
+    return pl.DataFrame(events, LABELLED_EVENTS, orient="row"), pl.DataFrame(links, LABELLED_LINKS, orient="row")
 
 
 def as_annotations(tweet_ids: Iterable[str], events: pl.DataFrame, links: pl.DataFrame) -> dict[str, Annotation]:
@@ -37,6 +30,6 @@ def as_annotations(tweet_ids: Iterable[str], events: pl.DataFrame, links: pl.Dat
     linked: defaultdict[str, set[Link]] = defaultdict(set)
     for event in events.filter(is_wanted).iter_rows(named=True):
         spans[event["tweet_id"]][event["label_id"]] = event["span_start"], event["span_end"]
-    for tweet_id, cause, effect in links.filter(is_wanted).select(_LINKS.names()).iter_rows():
+    for tweet_id, cause, effect in links.filter(is_wanted).select(LABELLED_LINKS.names()).iter_rows():
         linked[tweet_id].add((spans[tweet_id][cause], spans[tweet_id][effect]))
     return {i: Annotation(frozenset(spans[i].values()), frozenset(linked[i])) for i in wanted}

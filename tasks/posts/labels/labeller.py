@@ -2,15 +2,13 @@
 
 import asyncio
 import json
-from collections.abc import Mapping
 from pathlib import Path
 
 import polars as pl
 
-from ....adapters.lake.frames import read
+from ....adapters.lake.frames import read, write_table
 from ....adapters.llm.calls import CallStore
 from ....adapters.llm.connect import Access
-from ....adapters.llm.identity import ModelIdentity
 from ....adapters.progress import report_warning
 from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS
 from ....models.tweets.annotation import Annotation
@@ -43,23 +41,16 @@ def label_sample(model: Access, store: CallStore, sampled: Path, folder: Path) -
             f"{LABEL_REQUESTS.name} says why."
         )
 
+    requested = pl.DataFrame(requests, LABEL_REQUESTS.schema(without=("corpus",)), orient="row")
+    write_table(requested, LABEL_REQUESTS, folder)
     summary = (model.identity.name, model.identity.revision, len(texts), len(annotations))
-    events, links = as_frames(annotations, texts)
-    for name, rows in {
-        LABEL_REQUESTS.name: pl.DataFrame(requests, LABEL_REQUESTS.schema(without=("corpus",)), orient="row"),
-        LABELLERS.name: pl.DataFrame([summary], LABELLERS.schema(without=("corpus", "model", "file")), orient="row"),
-        EVENTS_FILE: events,
-        LINKS_FILE: links,
-    }.items():
+    schema = LABELLERS.schema(without=("corpus", "model", "file"))
+    write_table(pl.DataFrame([summary], schema, orient="row"), LABELLERS, folder)
+    for name, rows in zip((EVENTS_FILE, LINKS_FILE), as_frames(annotations, texts), strict=True):
         rows.write_parquet(folder / f"{name}.parquet")
-    _write_corpus(sample, annotations, model.identity, folder / MODEL_LABELLED_FILE)
 
-
-def _write_corpus(
-    sample: pl.DataFrame, annotations: Mapping[str, Annotation], model: ModelIdentity, path: Path
-) -> None:
-    credit = {"labels": "model-labelled", "model_name": model.name, "model_revision": model.revision}
-    with path.open("w", encoding="utf-8") as file:
+    credit = {"labels": "model-labelled", "model_name": model.identity.name, "model_revision": model.identity.revision}
+    with (folder / MODEL_LABELLED_FILE).open("w", encoding="utf-8") as file:
         for tweet in sample.iter_rows(named=True):
             if annotation := annotations.get(tweet["tweet_id"]):
                 file.write(json.dumps(figure3_record(tweet, annotation) | credit, ensure_ascii=False) + "\n")

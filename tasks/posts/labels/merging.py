@@ -2,13 +2,13 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from itertools import permutations
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
-from ....adapters.lake.frames import read, scan
+from ....adapters.lake.frames import read, scan, write_table
 from ....adapters.progress import report_warning
 from ....adapters.readers.reading import counts_frame, rejected_frame
 from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, TWEET_LABELS
@@ -21,8 +21,7 @@ from .corrections import Reviewed, read_corrections
 from .frames import EVENTS_FILE, LINKS_FILE, as_annotations, as_frames
 
 
-@dataclass(frozen=True)
-class _Labels:
+class _Labels(NamedTuple):
     # One row per labelled tweet: tweet_id, labelled_by, model_labelled, and the model where there is one.
     sources: pl.DataFrame
     events: pl.DataFrame
@@ -39,9 +38,9 @@ def merge_labels(
     if corrections:
         with open_corpus(days.values(), folder) as database:
             reviewed, tally = read_corrections(corrections, database, set(labels.sources["tweet_id"]))
-        rejected_frame(tally.rejections).write_parquet(folder / f"{REJECTED_ROWS.name}.parquet")
+        write_table(rejected_frame(tally.rejections), REJECTED_ROWS, folder)
         counts = counts_frame(len(tally.rows), tally.sampled_out, tally.duplicates, len(tally.rejections))
-        counts.write_parquet(folder / f"{SOURCE_ROWS.name}.parquet")
+        write_table(counts, SOURCE_ROWS, folder)
         if not reviewed and not tally.rejections:
             report_warning(f"{corrections[0]} has no answers. Fill in its `causal` column, and save it.")
         labels = _corrected(labels, reviewed)
@@ -90,13 +89,12 @@ def _corrected(labels: _Labels, reviewed: Sequence[Reviewed]) -> _Labels:
     place = ["tweet_id", "span_start", "span_end"]
     arguments = labels.events.select(*place, "arguments").unique(place, keep="first")
     events = events.drop("arguments").join(arguments, on=place, how="left")
-    others = (rows.join(corrected, on="tweet_id", how="anti") for rows in (labels.sources, labels.events, labels.links))
+    others = (rows.join(corrected, on="tweet_id", how="anti") for rows in labels)
     return _joined(_Labels(*others), _Labels(sources.drop("settled"), events, links))
 
 
 def _joined(a: _Labels, b: _Labels) -> _Labels:
-    both = ((a.sources, b.sources), (a.events, b.events), (a.links, b.links))
-    return _Labels(*(pl.concat(frames, how="diagonal") for frames in both))
+    return _Labels(*(pl.concat(frames, how="diagonal") for frames in zip(a, b, strict=True)))
 
 
 def _write(labels: _Labels, days: Mapping[str, Path], folder: Path) -> None:

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import polars as pl
-
 from .contents import write_contents
 from .corpus import open_corpus
 
@@ -25,13 +23,9 @@ ORDER BY md5(text)
 """
 
 
-def sample_tweets(days: Sequence[Path], size: int, scratch: Path) -> pl.DataFrame:
-    """A text stays in the sample until `size` texts with lower hashes have come."""
-    with open_corpus(days, scratch) as database:
-        return database.sql(_SAMPLE, params={"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
-
-
 def write_sample(size: int, days: Sequence[Path], folder: Path) -> None:
-    sample = sample_tweets(days, size, folder)
+    """A text stays in the sample until `size` texts with lower hashes have come."""
+    with open_corpus(days, folder) as database:
+        sample = database.sql(_SAMPLE, params={"longest": MAX_TEXT_CHARACTERS, "size": size}).pl()
     sample.write_parquet(folder / "tweets.parquet")
     write_contents({"sample": [sample]}, folder)

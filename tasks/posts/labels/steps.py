@@ -57,12 +57,12 @@ def label_posts(posts: Posts, experiment: Experiment, workspace: Workspace, iden
     sources = by_content(merging, "sources", TWEET_LABELS.name, (TWEET_LABELS.name,))
     sources = replace(sources, tables=(TWEET_LABELS.name,), constants={"corpus": corpus})
     contents = read_contents(merging)
-    days = {
-        name: _relabelled(name, day, merging, contents.get(f"day {name}"))
-        if not contents or f"day {name}" in contents
-        else day
-        for name, day in posts.days.items()
-    }
+    days = dict(posts.days)
+    for name, day in posts.days.items():
+        if not contents or f"day {name}" in contents:
+            inputs = {"labels": contents.get(f"day {name}")}
+            step = Step(day.lake, "labelled_days", 1, merging.subject, inputs, relabel_day, (day, Unkeyed(merging)))
+            days[name] = replace(step, title=f"mark the labelled tweets of {corpus}", partition=name)
     # Should the labelling fail, the tweets can be published as they came.
     return Labelling([*_publishing(corpus, days if contents else posts.days), merging, sources], days, labelled)
 
@@ -72,14 +72,6 @@ def _publishing(corpus: str, days: Mapping[str, Step]) -> list[Step]:
         replace(day, tables=(*day.tables, "tweets"), constants={**day.constants, "corpus": corpus})
         for day in days.values()
     ]
-
-
-def _relabelled(name: str, day: Step, merging: Step, labels: str | None) -> Step:
-    arguments, title = (day, Unkeyed(merging)), f"mark the labelled tweets of {merging.constants['corpus']}"
-    inputs = {"labels": labels}
-    return Step(
-        day.lake, "labelled_days", 1, merging.subject, inputs, relabel_day, arguments, title=title, partition=name
-    )
 
 
 def _labeller(

@@ -70,11 +70,11 @@ GRAPHS = {
         *(("g4", cause, effect, 1, ["ash"], "model") for cause, effect in TANGLE),
     ),
     "graph_metrics": _of_graphs(
-        "graph_id nodes edges density longest_path connectivity has_cycle",
-        ("g1", 4, 3, 0.25, 3, 0.5, False),
-        ("g2", 3, 2, 0.33, 2, 0.5, False),
-        ("g3", 2, 1, 0.5, 1, 0.5, False),
-        ("g4", 170, len(TANGLE), 0.01, None, 1.0, True),
+        "graph_id nodes edges density longest_path connectivity has_cycle stale",
+        ("g1", 4, 3, 0.25, 3, 0.5, False, False),
+        ("g2", 3, 2, 0.33, 2, 0.5, False, True),
+        ("g3", 2, 1, 0.5, 1, 0.5, False, False),
+        ("g4", 170, len(TANGLE), 0.01, None, 1.0, True, False),
     ),
     "link_verdicts": _of_graphs(
         "graph_id cause effect verdict is_valid reason",

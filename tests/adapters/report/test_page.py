@@ -18,6 +18,17 @@ _BOXES = """events => events.map(event => {
     return { name: event.querySelector("title").textContent, left, right, top, bottom };
 })"""
 
+_HIDDEN_LINKS = """canvas => {
+    const boxes = [...canvas.querySelectorAll(".event rect")].map(rect => rect.getBoundingClientRect());
+    const isCovered = ({ x, y }) =>
+        boxes.some(b => b.left + 1 < x && x < b.right - 1 && b.top + 1 < y && y < b.bottom - 1);
+    return [...canvas.querySelectorAll(".line")].filter(line => {
+        const [length, toScreen] = [line.getTotalLength(), line.getScreenCTM()];
+        const points = Array.from({ length: 40 }, (_, i) => line.getPointAtLength(length * i / 39));
+        return points.some(point => isCovered(point.matrixTransform(toScreen)));
+    }).map(line => line.parentNode.textContent);
+}"""
+
 
 def pick_pair(page, words):
     page.get_by_label("Search causes and effects").fill(words)
@@ -70,6 +81,14 @@ def test_search_pick_a_graph_click_an_edge_and_compare(page):
     expect(page.locator("#explorer .canvas").last).to_have_text("This model has no graph of this pair.")
 
 
+def test_a_stale_graph_is_marked_though_its_set_up_is_current(page):
+    models = page.get_by_label("Model", exact=True).locator("option")
+    pick_pair(page, "outage")
+    expect(models).to_have_text(["ash", "elm (stale)"])
+    pick_pair(page, "smog")
+    expect(models).to_have_text(["ash", "elm (no graph)"])
+
+
 def test_the_keyboard_alone_reaches_the_evidence(page):
     page.get_by_label("Search causes and effects").focus()
     page.keyboard.type("rain")
@@ -96,6 +115,7 @@ def test_a_large_cyclic_graph_runs_from_cause_to_effect_with_no_overlap(page):
     sides = (("left", "right"), ("top", "bottom"))
     for a, b in combinations(boxes.values(), 2):
         assert any(a[far] < b[near] or b[far] < a[near] for near, far in sides), (a, b)
+    assert page.locator("#explorer .canvas").first.evaluate(_HIDDEN_LINKS) == []
     cause, effect = boxes.pop("smog"), boxes.pop("asthma")
     assert any(all(cause[far] < box[near] < effect[near] for box in boxes.values()) for near, far in sides)
 

@@ -1,6 +1,7 @@
 import json
 import pickle
 import random
+from dataclasses import replace
 from datetime import timedelta
 
 import polars as pl
@@ -13,6 +14,7 @@ from knockon.adapters.progress import listening
 from knockon.adapters.warehouse.statements import sql_files
 from knockon.data_contracts.tables.cascades import CASCADE_SUMMARY
 from knockon.tasks.posts.cascades.across import MAX_CAUSES
+from knockon.tasks.posts.periods import ALWAYS
 from tests.fakes.audits import failed_checks
 from tests.fakes.scored import START, TOWNS, Tweet, database_of, frames_of, parts_of, scored_from
 
@@ -146,6 +148,13 @@ def test_a_storm_keeps_one_name_from_day_to_day(lake, periods):
     assert counted(lake, tweets)["cause"].to_list() == ["Hurricane Harvey"] * 3
 
 
+def test_a_survey_that_ends_while_the_plan_is_drawn_does_not_break_it(lake, periods):
+    scored = scored_from(lake, frames_of([Tweet(LONG, 1), Tweet(LONG, 30)]))
+    unsurveyed = {ALWAYS: next(iter(scored.corpus.places.values()))}
+    mixed = replace(scored, corpus=replace(scored.corpus, places=unsurveyed))
+    assert mixed.event_types.keys() == scored.event_types.keys()
+
+
 def test_windows_count_from_1970_whatever_their_length(lake):
     (start,) = counted(lake, STORY[:1], window_hours=7.5)["window_start"]
     assert (start - START.replace(1970, 1, 1)) % timedelta(hours=7.5) == timedelta(0)
@@ -212,7 +221,9 @@ def test_the_view_the_summary_and_the_checks(lake):
 
     for table in ("tweets", "events"):
         given = read(next(iter(scored.links.values())).folder, table).with_columns(corpus=pl.lit("harvey"))
-        database.register("given", given).execute(f"INSERT INTO {table} BY NAME FROM given")
+        database.register("given", given).execute(
+            f"INSERT INTO store.{table} BY NAME SELECT 0 AS bundle_id, * FROM given"
+        )
     checks = sql_files("checks")
     for check, harm in {
         "cascades__join_two_types_and_fit_their_window": "UPDATE store.cascades SET tweets_in_window = 1",
