@@ -21,6 +21,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import duckdb
@@ -39,9 +40,11 @@ from tests.services import wait_until
 # Of ten seeds in a row, what each one kills.
 VICTIMS = ["run", "worker", "llm", "run", "worker", "run", "sigterm", "prefect", "worker", "run"]
 IN_FLIGHT = 4
+# Of three seeds in a row, whose experiment also reads posts and trains a classifier, which doubles its time.
+WITH_POSTS = [False, False, True]
 PATIENCE_SECONDS = 600
 # What tells runs apart, however calm they are.
-OF_THE_RUN = ["run_id", "latency_seconds", "made_at"]
+OF_THE_RUN = ["run_id", "made_in_run_id", "latency_seconds", "made_at"]
 
 
 class Fault(Exception):
@@ -61,9 +64,9 @@ class Calm:
 
 
 class Study(ExitStack):
-    """A workspace, an experiment with graphs and a corpus, and the servers that it needs."""
+    """A workspace, an experiment, and the servers that it needs."""
 
-    def __init__(self, folder, inputs):
+    def __init__(self, folder, inputs, with_posts):
         super().__init__()
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
@@ -75,14 +78,16 @@ class Study(ExitStack):
             "pairs": {"invented": {"path": str(inputs / "pairs.csv")}},
             "models": {"loopback": model},
             "graphs": [{"method": "mcts", "iterations": 2, "models": ["loopback"]}],
+            "compute": {"workers": 1},
+        }
+        posts = {
             "corpora": {
                 "storm": {"path": str(inputs / "posts.csv"), "place_model": "", "triggers": "patterns"},
                 "labelled": {"path": str(EXAMPLE.parent / "data" / "tweets.jsonl"), "place_model": ""},
             },
             "classifiers": {"words": {"model": "word_prior", "train": "labelled", "score": "storm"}},
-            "compute": {"workers": 1},
         }
-        (folder / "soak.toml").write_text(tomli_w.dumps(experiment))
+        (folder / "soak.toml").write_text(tomli_w.dumps(experiment | posts if with_posts else experiment))
 
     def start(self):
         command = [sys.executable, "-m", "knockon.cli", "run", "soak.toml", "--home", "home"]
@@ -139,12 +144,12 @@ def finish(run):
         raise Fault("the run hangs") from None
 
 
-def calm_run(inputs, number=0):
-    with Study(inputs / f"calm-{number}", inputs) as study:
+def calm_run(inputs, with_posts, number=0):
+    with Study(inputs / f"calm-{number}", inputs, with_posts) as study:
         started = time.monotonic()
         require(finish(study.start()) == 0, f"a calm run fails:\n{study.log.read_text()}")
         calm = Calm(study.tables(), set(study.requests()), time.monotonic() - started)
-    require(calm.tables["graph_edges"] and calm.tables["causal_links"], "a calm run gives no graphs or no links")
+    require(calm.tables["graph_edges"] and bool(calm.tables["causal_links"]) == with_posts, "a calm run lacks results")
     return calm
 
 
@@ -175,12 +180,13 @@ def strike(victim, study, run, is_due):
     return None
 
 
-def trial(seed, inputs, calm):
+def trial(seed, inputs, calms):
     """Says what was killed, and when. Raises `Fault`, and then leaves the trial's folder."""
     chance, victim = random.Random(seed), VICTIMS[seed % len(VICTIMS)]
+    with_posts = WITH_POSTS[seed % len(WITH_POSTS)]
     while True:
-        with Study(inputs / f"seed-{seed}", inputs) as study:
-            if told := attempt(victim, chance.random(), study, calm):
+        with Study(inputs / f"seed-{seed}", inputs, with_posts) as study:
+            if told := attempt(victim, chance.random(), study, calms[with_posts]):
                 break
     shutil.rmtree(study.folder)
     return told
@@ -230,7 +236,7 @@ def main():
 
     def judge(seed):
         try:
-            verdict, told = "equal", trial(seed, inputs, calm)
+            verdict, told = "equal", trial(seed, inputs, calms)
         except Fault as fault:
             verdict, told = "FAULT", f"{fault} (see {inputs / f'seed-{seed}'})"
         print(f"seed {seed}: {verdict}: {told}", flush=True)
@@ -238,8 +244,11 @@ def main():
 
     with ThreadPoolExecutor(options.jobs) as jobs:
         # As many as will run together, so that the time is that of a trial's run.
-        calm = max(jobs.map(calm_run, [inputs] * options.jobs, range(options.jobs)), key=lambda calm: calm.seconds)
-        print(f"a calm run takes {calm.seconds:.0f} s and {len(calm.requests)} requests", flush=True)
+        calms = {}
+        for with_posts in (False, True):
+            runs = jobs.map(partial(calm_run, inputs, with_posts), range(options.jobs))
+            calms[with_posts] = max(runs, key=lambda calm: calm.seconds)
+            print(f"a calm run{' with posts' * with_posts} takes {calms[with_posts].seconds:.0f} s", flush=True)
         verdicts = Counter(jobs.map(judge, range(options.first, options.first + options.trials)))
     print(f"{verdicts['equal']} of {options.trials} trials ended equal to a calm run")
     if verdicts["FAULT"]:

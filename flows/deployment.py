@@ -18,7 +18,7 @@ from uuid import UUID
 from filelock import FileLock, Timeout
 from prefect import get_client
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.filters import DeploymentFilter, FlowRunFilter, TaskRunFilter
+from prefect.client.schemas.filters import DeploymentFilter, DeploymentFilterName, FlowRunFilter, TaskRunFilter
 from prefect.client.schemas.objects import FlowRun
 from prefect.runner import Runner
 from prefect.schedules import Schedule
@@ -50,7 +50,9 @@ class Deployment:
         )
         self.id: UUID = asyncio.run(self._runner.aadd_flow(flow, name, parameters=parameters, schedule=schedule))
         with get_client(sync_client=True) as client:
-            for earlier in client.read_deployments(deployment_filter=DeploymentFilter(name={"any_": [name]})):
+            for earlier in client.read_deployments(
+                deployment_filter=DeploymentFilter(name=DeploymentFilterName(any_=[name]))
+            ):
                 _mark_crashed(client, deployment_id={"any_": [earlier.id]})
                 if earlier.id != self.id:  # of an earlier Knockon's flow, whose runs nobody would take
                     client.delete_deployment(earlier.id)
@@ -144,7 +146,9 @@ def _end_with_parent(flow: Any, flow_run: FlowRun, state: Any) -> None:
 def _end_parts(flow: Any, flow_run: FlowRun, state: Any) -> None:
     """Prefect would show a dead run's tasks and subflows as running for ever."""
     with get_client(sync_client=True) as client:
-        running = TaskRunFilter(flow_run_id={"any_": [flow_run.id]}, state={"type": {"any_": ["RUNNING"]}})
+        running = TaskRunFilter.model_validate(
+            {"flow_run_id": {"any_": [flow_run.id]}, "state": {"type": {"any_": ["RUNNING"]}}}
+        )
         for task in client.read_task_runs(task_run_filter=running):
             client.set_task_run_state(task.id, Crashed(message=_KILLED), force=True)
         _mark_crashed(client, parent_flow_run_id={"any_": [flow_run.id]})
@@ -157,4 +161,4 @@ def _mark_crashed(client: SyncPrefectClient, **which: Any) -> None:
 
 
 def _unfinished(**which: Any) -> FlowRunFilter:
-    return FlowRunFilter(state={"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}, **which)
+    return FlowRunFilter.model_validate({"state": {"type": {"any_": ["PENDING", "RUNNING", "CANCELLING"]}}, **which})

@@ -31,6 +31,7 @@ from .workers import Workers
 
 _LOOK_EVERY_SECONDS = 1.0
 _IDLE_SECONDS = 5
+_MOST_WORKERS_LOST = 3
 # By workspace, which has one run at a time.
 _dispatchers: dict[str, "Dispatcher"] = {}
 
@@ -140,8 +141,10 @@ class Dispatcher:
                 starting, ended = turn
                 running |= {job: self._submit(job) for job in starting}
                 for job in ended:
-                    if error := self._finish(job, running.pop(job)):
-                        failures.append(f"{job.name}: {error}")
+                    with suppress(_NotYet):
+                        if error := self._finish(job, running[job]):
+                            failures.append(f"{job.name}: {error}")
+                        del running[job]
         except BaseException as error:
             self._stop = self._stop or error
             raise
@@ -155,12 +158,9 @@ class Dispatcher:
         with self._changed:
             while not self._stop:
                 capacity = self._workers.capacity
-                for job in [job for job in running if job.worker and job.worker not in capacity.workers]:
-                    if job.worker and job.worker.gpus:  # Dask would wait for that very worker, which may never return
-                        running.pop(job).wrapped_future.release()
-                        self._agenda.put_back(job)
                 # Endings first, so that a burst of them costs one new plan.
-                if ended := [job for job, future in running.items() if future.wrapped_future.done()]:
+                ended = [job for job, f in running.items() if f.wrapped_future.done() or self._is_stranded(job)]
+                if ended:
                     return [], ended
                 if capacity.workers and (starting := self._agenda.take(name, capacity)):
                     return starting, []
@@ -175,7 +175,7 @@ class Dispatcher:
         own_gpu = bool(job.worker and job.worker.gpus > gpus)
         placement: dict[str, Any] = {"resources": {GPU: gpus + own_gpu}} if gpus + own_gpu else {}
         if job.worker:
-            placement |= {"workers": [job.worker.name], "allow_other_workers": not placement}
+            placement |= {"workers": [job.worker.address]}
         run = RunContext(self._run.record.run_id, plan.experiment.budget, gpus, job.share)
         self._workers.watched.add(job.name)
         self._run.watcher.progress(job.name, 0)
@@ -205,9 +205,19 @@ class Dispatcher:
         with self._changed:
             self._changed.notify_all()
 
+    def _is_stranded(self, job: Job) -> bool:
+        """Dask would wait for ever for the very worker that a job was given to."""
+        return job.worker is not None and job.worker not in self._workers.capacity.workers
+
     def _finish(self, job: Job, future: PrefectDaskFuture[None]) -> Exception | None:
-        error = _error_of(future)
+        is_stranded = self._is_stranded(job)
+        error = _crashed(future) if is_stranded else _error_of(future)
         future.wrapped_future.release()  # or Dask would run it again if its worker died
+        job.workers_lost += is_stranded
+        if is_stranded and job.workers_lost < _MOST_WORKERS_LOST:
+            with self._changed:
+                self._agenda.put_back(job)
+            return None
         with self._changed:
             is_last = self._agenda.is_last_of_its_step(job)
         # While the step still has its turn. Later steps read only compacted calls.
@@ -226,19 +236,34 @@ def _place(step: Step) -> tuple[str, ...]:
     return step.stage, step.subject, step.partition
 
 
+class _NotYet(Exception):
+    """A task's result went with its worker, so Dask runs it again."""
+
+
 def _error_of(future: PrefectDaskFuture[None]) -> Exception | None:
     try:
-        future.result()
+        state = future.wrapped_future.result(timeout=_IDLE_SECONDS)
+    except TimeoutError as error:
+        if future.wrapped_future.status == "error":
+            return error
+        raise _NotYet from None
     except distributed.KilledWorker:
-        error = KnockonError(
-            "A worker died again and again on the same task, which usually means too little memory. "
-            "Choose a smaller model or fewer workers; finished work is kept."
-        )
-        with suppress(Exception), get_client(sync_client=True) as client:  # no worker is left to say so
-            client.set_task_run_state(future.task_run_id, Crashed(message=str(error)), force=True)
-        return error
+        return _crashed(future)
     except CancelledError:
         raise KnockonError("The Dask scheduler went away. Run again; finished work is kept.") from None
     except Exception as error:
         return error
-    return None
+    try:
+        return state.result()
+    except Exception as error:
+        return error
+
+
+def _crashed(future: PrefectDaskFuture[None]) -> KnockonError:
+    """No worker is left to tell Prefect."""
+    with suppress(Exception), get_client(sync_client=True) as client:
+        client.set_task_run_state(future.task_run_id, Crashed(message="Its worker died."), force=True)
+    return KnockonError(
+        "A worker died again and again on the same task, which usually means too little memory. "
+        "Choose a smaller model or fewer workers; finished work is kept."
+    )

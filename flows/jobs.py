@@ -18,7 +18,7 @@ _PAIRS_PER_JOB = 500
 
 @dataclass(frozen=True)
 class Worker:
-    name: str | int
+    address: str
     host: str
     gpus: int
 
@@ -31,9 +31,7 @@ class Capacity:
     def machines(self) -> list[Worker]:
         """One worker a machine, so that a model is loaded there once; only machines with GPUs, if any have."""
         candidates = [worker for worker in self.workers if worker.gpus] or self.workers
-        return list(
-            {worker.host: worker for worker in sorted(candidates, key=lambda w: (w.gpus, str(w.name)))}.values()
-        )
+        return list({worker.host: worker for worker in sorted(candidates, key=lambda w: (w.gpus, w.address))}.values())
 
     def grant(self, gpus: int) -> int:
         """With no worker large enough a job gets none, and still runs as far as stored replies take it."""
@@ -51,6 +49,7 @@ class Job:
     share: float = 1.0
     # Where it must run, if it needs a machine to itself.
     worker: Worker | None = None
+    workers_lost: int = 0
 
 
 def jobs_of(steps: Sequence[Step], capacity: Capacity, under_budget: bool) -> list[Job]:

@@ -37,8 +37,7 @@ def prefect_server(home: Path | None = None) -> Iterator[None]:
     Given a `home` to keep its database in, it is a whole server, with its scheduler and its UI.
     """
     if url := users_server():
-        with _using({"PREFECT_API_URL": url}):
-            _require_answer(url)
+        with _using({"PREFECT_API_URL": url}), _explaining_silence(url):
             yield
         return
     with (
@@ -90,15 +89,23 @@ def _using(settings: dict[str, object]) -> Iterator[None]:
         yield
 
 
-def _require_answer(url: str) -> None:
+@contextmanager
+def _explaining_silence(url: str) -> Iterator[None]:
+    import httpx
     from prefect import get_client
 
-    with get_client(sync_client=True) as client:
-        if problem := client.api_healthcheck():
-            raise KnockonError(
-                f"The Prefect server at {url} does not answer ({problem}). "
-                "Start it, or unset PREFECT_API_URL to have the run use one of its own."
-            )
+    try:
+        with get_client(sync_client=True) as client:
+            if problem := client.api_healthcheck():
+                raise problem
+        yield
+    except (httpx.HTTPError, httpx.InvalidURL, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and "Failed to reach API" not in str(error):
+            raise
+        raise KnockonError(
+            f"The Prefect server at {url} does not answer ({error}). "
+            "Start it, or unset PREFECT_API_URL to have the run use one of its own. Finished work is kept."
+        ) from error
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 
 from distributed import Client
@@ -28,18 +29,21 @@ def serve_ui(
     ):
         os.environ[SCHEDULER_VARIABLE] = scheduler()  # the runs' processes join this cluster
         parameters = {"retry_failed": retry_failed}
-        first = client.create_flow_run_from_deployment(deployment.id, parameters=parameters, name=experiment.name)
+        started = datetime.now(UTC)
+        client.create_flow_run_from_deployment(deployment.id, parameters=parameters, name=experiment.name)
         with Client(scheduler(), set_as_default=False) as dask:
             say(f"Prefect's UI: {deployment.page}\nDask's dashboard: {dask.dashboard_link}")
         say("Both stay open until Ctrl-C. Retry or Quick run, in the UI, runs the experiment again.")
-        taken = FlowRunFilter(deployment_id={"any_": [deployment.id]}, state={"type": {"not_any_": ["SCHEDULED"]}})
+        taken = FlowRunFilter.model_validate(
+            {"deployment_id": {"any_": [deployment.id]}, "state": {"type": {"not_any_": ["SCHEDULED"]}}}
+        )
         told: State | None = None
 
         def tell_outcome() -> None:
             nonlocal told
             runs = client.read_flow_runs(flow_run_filter=taken, sort=FlowRunSort.END_TIME_DESC, limit=1)
             state = runs[0].state if runs else None
-            if state and state.is_final() and state.timestamp > first.created and (not told or told.id != state.id):
+            if state and state.is_final() and state.timestamp > started and (not told or told.id != state.id):
                 told = state
                 say(f"{state.name}. {state.message or ''}".strip())
 

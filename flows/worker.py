@@ -1,5 +1,6 @@
 """A step's Prefect task, as it runs on a Dask worker."""
 
+import asyncio
 import errno
 import gc
 import time
@@ -124,7 +125,7 @@ def _whole_machine(has_gpu: bool) -> Iterator[None]:
         torch.cuda.empty_cache()
 
 
-def send_last_logs() -> None:
+async def send_last_logs() -> None:
     """Prefect sends logs and states in the background, and would lose the last ones when the process ends."""
-    EventsWorker.drain_all(timeout=_SEND_SECONDS)
-    APILogWorker.drain_all(timeout=_SEND_SECONDS)
+    for sender in (EventsWorker, APILogWorker):
+        await asyncio.to_thread(sender.drain_all, timeout=_SEND_SECONDS)

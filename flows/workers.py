@@ -53,7 +53,7 @@ class Workers(ExitStack):
                 self._check(newcomers)
         except (OSError, RuntimeError, AttributeError) as error:  # the last two from a client that has given up
             raise self._unusable(error) from None
-        self._known = {at: Worker(w["name"], w["host"], int(w["resources"].get(GPU, 0))) for at, w in found.items()}
+        self._known = {at: Worker(at, w["host"], int(w["resources"].get(GPU, 0))) for at, w in found.items()}
         self.capacity = Capacity(tuple(self._known.values()))
         if found:
             self._seen_at = time.monotonic()

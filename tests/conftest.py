@@ -1,5 +1,4 @@
 import os
-import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,22 +13,47 @@ from tests.services import dask_service, prefect_service
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 # Tests that use one of these need a server, a cluster, a browser or a model.
-SLOW_FIXTURES = {"prefect_url", "scheduler", "small_encoder", "browser", "shared_data"}
+SLOW_FIXTURES = {"prefect_url", "scheduler", "small_encoder", "browser", "shared_data", "llm"}
+# So do nearly all of these. `make quick` does not even import them, since torch takes seconds.
+SLOW_PATHS = (
+    "adapters/hub",
+    "adapters/llm",
+    "api",
+    "cli/test_fetch.py",
+    "flows",
+    "models/baselines",
+    "models/cast",
+    "models/classifiers",
+    "models/tuned",
+    "models/tweets/test_ner.py",
+    "models/tweets/test_tagger.py",
+    "released",
+    "tasks/classifiers",
+    "tasks/posts/labels",
+    "tasks/references",
+)
 
 set_library_defaults()
 # Tests run side by side, and threads that spin while they wait would take the others' cores.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
-def pytest_configure():
-    if "PREFECT_API_SSL_CERT_FILE" not in os.environ:
-        os.environ["PREFECT_API_SSL_CERT_FILE"] = str(one_certificate(Path(tempfile.gettempdir(), "knockon-tests")))
+def pytest_configure(config):
+    os.environ["PREFECT_API_SSL_CERT_FILE"] = str(one_certificate(config.rootpath / ".pytest_cache"))
+
+
+def is_in_slow_path(path):
+    return any(path.is_relative_to(Path(__file__).parent / slow) for slow in SLOW_PATHS)
+
+
+def pytest_ignore_collect(collection_path, config):
+    return ("not slow" in config.option.markexpr and is_in_slow_path(collection_path)) or None
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if SLOW_FIXTURES & set(item.fixturenames):
+        if SLOW_FIXTURES & set(item.fixturenames) or is_in_slow_path(item.path):
             item.add_marker(pytest.mark.slow)
 
 

@@ -15,6 +15,8 @@ from knockon.adapters.tether import free_port
 
 BIN = Path(sys.executable).parent
 STAND_IN_GPUS = 2
+# No test looks at the event feed or automations, whose upkeep would take the tests' cores.
+UNUSED_SERVICES = ("EVENT_PERSISTER", "TRIGGERS", "FOREMAN", "LATE_RUNS", "PAUSE_EXPIRATIONS")
 
 
 def wait_until(condition, seconds=180):
@@ -50,7 +52,7 @@ def prefect_service(folder):
         "PREFECT_API_URL": url,
         "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": "false",
         "PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "5",
-    }
+    } | {f"PREFECT_SERVER_SERVICES_{name}_ENABLED": "false" for name in UNUSED_SERVICES}
 
     def answers():
         with suppress(OSError):

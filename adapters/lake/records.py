@@ -114,7 +114,7 @@ def _read_record(file: Path) -> RunRecord:
     if "parts" not in record.model_fields_set:  # format 1 has all in one file
         record._whole = file.with_name(_WHOLE)
         for name in _LISTS:
-            del record.__dict__[name]
+            delattr(record, name)
     return record
 
 

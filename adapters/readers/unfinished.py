@@ -1,8 +1,12 @@
 """Whether a file is still being written."""
 
 import codecs
+import os
 import re
+import shutil
 import zipfile
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from ...data_contracts.errors import InputError
@@ -17,6 +21,8 @@ _PASSING_NAME = re.compile(
 )
 _JSON_ENDS_EARLY = re.compile("unexpected end of data|Missing closing brace")
 _CHUNK_BYTES = 2**20
+# Deflate can swell a thousandfold.
+_MEMBER_CHUNK_BYTES = 2**15
 
 
 def is_named_unfinished(path: Path) -> bool:
@@ -41,6 +47,23 @@ def is_cut_short(path: Path, error: InputError) -> bool:
         return True
     is_half_a_header = bool(re.fullmatch(rb"[\w,;|\t\" ]+", start))
     return is_half_a_header or bool(_JSON_ENDS_EARLY.search(str(error))) or _ends_within_a_character(end)
+
+
+def copy_finished_members(path: Path, folder: Path) -> Path | None:
+    """A collector that appends to a .gz adds a member each time. Those before the cut one have been published."""
+    if compression(path) != "gzip":
+        return None
+    member, finished = zlib.decompressobj(zlib.MAX_WBITS | 16), 0
+    with path.open("rb") as file, suppress(zlib.error):
+        while chunk := file.read(_MEMBER_CHUNK_BYTES):
+            member.decompress(chunk)
+            if member.eof:
+                finished = file.seek(-len(member.unused_data), os.SEEK_CUR)
+                member = zlib.decompressobj(zlib.MAX_WBITS | 16)
+    if finished in (0, path.stat().st_size):
+        return None
+    os.truncate(shutil.copyfile(path, folder / path.name), finished)
+    return folder / path.name
 
 
 def _ends_within_a_character(end: bytes) -> bool:

@@ -1,5 +1,7 @@
 """An audit's Data Docs: the tables that Great Expectations renders of its results, in a page that fetches nothing."""
 
+# pyright: reportPrivateImportUsage=false, reportOptionalMemberAccess=false
+
 import html
 from collections.abc import Mapping, Sequence
 from typing import Any

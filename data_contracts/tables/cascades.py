@@ -12,7 +12,7 @@ _TYPES = (
 _COUNTS = (
     Column("tweets", "integer", "Tweets that report the link. A retweeted or copied text counts once.", minimum=0),
     Column("forecasts", "integer", "Tweets that only forecast or suppose it, counted likewise.", minimum=0),
-    Column("postings", "integer", "The reports with all their retweets and copies, whenever posted.", minimum=0),
+    Column("postings", "integer", "The reports with all their retweets and copies, within 24 hours.", minimum=0),
     Column("sample_every", "integer", "The corpus keeps one tweet in this many. Counts are of those kept.", minimum=1),
     Column("mean_probability", "number", "The classifier's mean over reports and forecasts.", minimum=0, maximum=1),
     Column("first_seen", "timestamp", "When the first report in the sample was posted, in UTC.", nullable=True),

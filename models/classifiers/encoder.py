@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -64,7 +65,7 @@ def longest_first(token_ids: Sequence[list[int]], device: torch.device) -> Itera
 
 
 def padded_inputs(
-    token_ids: Sequence[list[int] | np.ndarray], padding: int | None, device: torch.device
+    token_ids: Sequence[list[int] | np.ndarray], padding: Any, device: torch.device
 ) -> dict[str, torch.Tensor]:
     padded = pad_sequence([torch.as_tensor(ids) for ids in token_ids], batch_first=True, padding_value=padding or 0)
     mask = torch.arange(padded.shape[1]) < torch.tensor([len(ids) for ids in token_ids])[:, None]

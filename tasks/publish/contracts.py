@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 import great_expectations.expectations as gxe
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from ...adapters.lake.records import now
 from ...data_contracts.table import Column, Table
@@ -51,7 +52,7 @@ def _plausible_times() -> Rule:
     return Rule(
         f"posted_at is after {_EARLIEST.year} and not in the future",
         gxe.ExpectColumnValuesToBeBetween(
-            column="posted_at", min_value=_EARLIEST, max_value=latest, severity="warning"
+            column="posted_at", min_value=_EARLIEST, max_value=latest, severity=FailureSeverity.WARNING
         ),
         advice="Check the column that times are read from, and its unit.",
     )

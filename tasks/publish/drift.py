@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import great_expectations.expectations as gxe
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from ...adapters.lake.records import Part, RunRecord
 from ...adapters.warehouse.statements import sql_files
@@ -60,7 +61,9 @@ def share_suites(scope: Scope, earlier: Sequence[Part]) -> Iterator[Suite]:
 
 def _share_rules(share: Share, subject: str, rows: int, before: float | None) -> Iterator[Rule]:
     def rule(name: str, least: float, most: float) -> Rule:
-        between = gxe.ExpectColumnMeanToBeBetween(column="counted", min_value=least, max_value=most, severity="warning")
+        between = gxe.ExpectColumnMeanToBeBetween(
+            column="counted", min_value=least, max_value=most, severity=FailureSeverity.WARNING
+        )
         return Rule(f"the share {subject} {name}", between, f"{{:.1%}} of {rows:,} new rows", share.advice)
 
     yield rule(f"is {100 * share.least:g}% to {share.most:.0%}", share.least, share.most)
@@ -74,20 +77,24 @@ def source_suites(scope: Scope, earlier: Sequence[Part], record: RunRecord, last
     if last is None:
         return
     query = f"SELECT source, rows_read FROM {SOURCE_ROWS.name}"
-    now, before = (scope.connection.execute(scope.over(query, parts)).df() for parts in (scope.parts, earlier))
+    now, before = (scope.connection.sql(scope.over(query, parts)).pl() for parts in (scope.parts, earlier))
     settings, last_settings = _corpora(record), _corpora(last)
-    for source, had in before.groupby("source")["rows_read"].sum().items():
-        rows, corpus = now[now["source"] == source], settings.get(str(source))
-        if (rows.empty and not corpus) or rows["rows_read"].sum() == had:
+    for source, had in before.group_by("source").sum().sort("source").rows():
+        rows, corpus = now.filter(source=source), settings.get(source)
+        if (rows.is_empty() and not corpus) or rows["rows_read"].sum() == had:
             continue
-        least, severity, advice = had, "warning", "If you did not mean that, look for a removed or cut file."
-        if corpus and (old := last_settings.get(str(source))):
+        least, severity, advice = (
+            had,
+            FailureSeverity.WARNING,
+            "If you did not mean that, look for a removed or cut file.",
+        )
+        if corpus and (old := last_settings.get(source)):
             dropped = sorted(set(old["path"]) - set(corpus["path"]))
             gone = [path for path in dropped if not Path(path).exists()]
             bearable = had - max(FEW_ROWS, corpus["max_lost_share"] * had)
             # A file that is still there can only have been left out on purpose.
-            if rows["rows_read"].sum() < bearable and gone == dropped:
-                least, severity = bearable, "critical"
+            if int(rows["rows_read"].sum()) < bearable and gone == dropped:
+                least, severity = bearable, FailureSeverity.CRITICAL
                 advice = f"Restore what is missing or, to publish without it, set max_lost_share = 1 under [{source}]."
             if gone:
                 advice = f"{len(gone):,} of its files are gone, such as {gone[0]}. {advice}"
@@ -95,7 +102,7 @@ def source_suites(scope: Scope, earlier: Sequence[Part], record: RunRecord, last
         rule = Rule(
             f"{source} has not shrunk", enough, f"{{:,.0f}} rows were read, and {had:,} in {last.run_id}", advice
         )
-        yield Suite(SOURCE_ROWS.name, f"{source} against {last.run_id}", rows, [rule])
+        yield Suite(SOURCE_ROWS.name, f"{source} against {last.run_id}", rows.to_pandas(), [rule])
 
 
 def lost_tweets(scope: Scope, earlier: Sequence[Part], record: RunRecord, last: RunRecord | None) -> Iterator[Check]:

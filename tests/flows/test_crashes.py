@@ -11,8 +11,10 @@ import pytest
 from distributed import Client
 
 from knockon.adapters.lake.workspace import Workspace
+from knockon.examples import EXAMPLE
 from tests.fakes.llm_server import STALL
 from tests.fakes.processes import survivors
+from tests.fakes.serving import Relay
 from tests.services import wait_until
 
 SLOTS = 4
@@ -121,6 +123,31 @@ def test_a_full_disk_leaves_the_database_as_it_was(project, monkeypatch):
 
     project.run()
     assert project.value("SELECT count(*) FROM chains WHERE event = 'dry wells'") == 1
+
+
+def test_the_only_worker_is_killed_while_it_trains(project):
+    project.settings |= {
+        "corpora": {"storm": {"path": str(EXAMPLE.parent / "data" / "tweets.jsonl"), "place_model": ""}},
+        "classifiers": {"prior": {"model": "word_prior", "train": "storm"}},
+        "compute": {"workers": 1},
+    }
+    process = project.start("run", project.save())
+    wait_until(lambda: any(project.home.glob("lake/training/.partial-*")))
+    children = psutil.Process(process.pid).children()
+    [worker] = (child for child in children if "--multiprocessing-fork" in child.cmdline())
+    worker.kill()
+    _, err = process.communicate(timeout=300)
+    assert (process.returncode, "died" in err) == (0, True), err
+    assert project.value("SELECT count(*) FROM classifiers") == 1
+
+
+def test_a_prefect_server_that_dies_is_named(search, llm, prefect_url):
+    with Relay(prefect_url) as server:
+        llm.fault = lambda _: server.close()
+        env = {"PREFECT_API_URL": server.url, "PREFECT_CLIENT_MAX_RETRIES": "0"}
+        process = search.start("run", search.save(), env=env)
+        _, err = process.communicate()
+    assert (process.returncode, "does not answer" in err, "Traceback" in err) == (1, True, False), err
 
 
 def test_a_newer_workspace_is_refused(bare_project):

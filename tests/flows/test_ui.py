@@ -23,7 +23,9 @@ def test_a_failed_run_can_be_retried_from_the_ui(bare_project, llm):
     llm.fault = lambda _: Fault(401, "wrong key")
     with Serving(bare_project, "run", bare_project.save(), "--ui", env={"PREFECT_API_URL": None}) as ui:
         dashboard = ui.said(r"Dask's dashboard: (http://127\.0\.0\.1:\S+)")[1]
-        assert [urllib.request.urlopen(page).status for page in (ui.page, dashboard)] == [200, 200]
+        for page in (ui.page, dashboard):
+            request = urllib.request.Request(page, headers={"Accept": "text/html"})
+            assert b"<html" in urllib.request.urlopen(request).read()
         ui.said("Failed")
         [run] = ui.runs()
         assert run["name"] == "study"

@@ -4,12 +4,18 @@ import json
 import multiprocessing
 import os
 import shutil
+from pathlib import Path
 
 import duckdb
 import pytest
 
 from knockon.adapters.lake import workspace as workspaces
+from knockon.adapters.lake.fingerprint import fingerprint
+from knockon.adapters.lake.records import read_records
 from knockon.adapters.warehouse.query import reading
+from knockon.data_contracts.experiment.experiment import Experiment
+from knockon.data_contracts.tables.catalog import TABLES
+from tests.fakes.planned import Planned
 from tests.released.archive import settings_of, unpack
 from tests.released.make import answer
 
@@ -64,6 +70,17 @@ def test_a_kill_in_the_upgrade_loses_nothing(tmp_path):
     assert_whole(workspace, released)
 
 
+def keys_by_stage(home):
+    """If these move, every user's results of that stage are computed again: that takes a raised `version`."""
+    stages = {}
+    for folder in read_records(workspaces.Workspace(home))[-1].folders:
+        _, stage, key = folder.split("/")
+        stages.setdefault(key.partition("-")[0] + " memos" if stage == "memos" else stage, []).append(key)
+    found = {stage: fingerprint(sorted(keys))[:12] for stage, keys in stages.items()}
+    (home / "fingerprints.json").write_text(json.dumps(found, indent=1) + "\n")  # to copy from, where that is meant
+    return found
+
+
 @pytest.fixture
 def upgraded(project, llm):
     def use(experiment):
@@ -87,6 +104,8 @@ def test_the_same_experiment_asks_for_no_reply_again(upgraded, llm):
     assert study.results(tables, without=changing) == before
     assert_whole(workspaces.Workspace(study.home), released, only=" FROM history.")
 
+    assert keys_by_stage(study.home) == json.loads(Path(__file__).with_name("fingerprints.json").read_text())
+
     # Its one reply that a stopped server broke off is asked again.
     llm.answer = lambda body: answer(body | {"model": "mended"})
     assert study.value("SELECT count(*) FROM chains WHERE event = 'rural pov'") == 1
@@ -95,11 +114,8 @@ def test_the_same_experiment_asks_for_no_reply_again(upgraded, llm):
     assert study.value("SELECT count(*) FROM chains WHERE event = 'rural pov'") == 0
 
 
+@pytest.mark.slow
 def test_saved_classifiers_score_as_they_did(tmp_path):
-    from knockon.data_contracts.experiment.experiment import Experiment
-    from knockon.data_contracts.tables.catalog import TABLES
-    from tests.fakes.planned import Planned
-
     workspace = unpack(tmp_path)
     settings = {
         "name": "saved",

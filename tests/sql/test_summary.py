@@ -18,7 +18,7 @@ def test_a_long_list_of_failures_counts_the_rest_and_hides_no_failed_model(tmp_p
     hopeless = [(f"s{number}", f"dead {number}", f"refused {number}", False) for number in range(3)]
     tables = {
         "pair_failures": rows(names, *scattered, *hopeless, dataset="mine", method="chains"),
-        "graph_metrics": rows("setup_id model", ("s", "shaky"), dataset="mine"),
+        "graph_metrics": rows("setup_id model", ("s", "shaky"), dataset="mine", stale=False),
     }
     workspace = workspace_with(tmp_path, tables)
     summary, status = summarise(workspace, "study"), troubles(workspace)

@@ -14,7 +14,7 @@ from ...sql_text import literal
 from ..columns import Fields
 from ..files import is_empty
 from ..reading import Rejection, rejected_frame
-from ..unfinished import UNFINISHED, is_cut_short
+from ..unfinished import UNFINISHED, copy_finished_members, is_cut_short
 from .days import FileSummary, write_days
 from .queries import TWEET_ORDER, connect, define_macros, parquet_files, query, write
 from .rejections import UNUSABLE_COLUMNS
@@ -81,8 +81,12 @@ def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, targ
     except InputError as error:
         if not is_cut_short(path, error):
             raise
-    database.execute("DELETE FROM unusable; INSERT INTO unusable VALUES (NULL, ?, '', false)", [UNFINISHED])
-    return None
+    database.execute("DELETE FROM unusable")
+    finished = copy_finished_members(path, Path(mkdtemp(dir=target.parent)))
+    header = _stage(database, finished, fields, target) if finished else None
+    database.execute("DELETE FROM unusable WHERE reason = ?", [UNFINISHED])
+    database.execute("INSERT INTO unusable VALUES (NULL, ?, '', false)", [UNFINISHED])
+    return header
 
 
 def _sample(

@@ -151,6 +151,13 @@ def test_unfinished_files_are_reported_and_read_once_they_are_whole(tmp_path, ni
     assert (sum(corpus.counts), corpus.rejected.height) == (2 * len(whole) + 2, 0)
 
 
+def test_a_gz_that_is_being_appended_to_keeps_its_tweets(night):
+    earlier, added = gzip.compress(lines(post(1, 1))), gzip.compress(lines(post(2, 2)))
+    corpus = night({"a.jsonl.gz": earlier + added[:-9]})
+    assert (corpus.tweets["tweet_id"].to_list(), corpus.rejected["file"].to_list()) == (["1"], ["a.jsonl.gz"])
+    assert night({"a.jsonl.gz": earlier + added}).tweets.height == 2
+
+
 def test_a_corpus_of_unfinished_files_alone_fails_its_check(night):
     posts = night({"a.jsonl.part": b"{"}).posts
     few, _ = check_sources(Experiment(name="study"), [step for step in posts.steps if "source_rows" in step.tables])
