@@ -85,6 +85,8 @@ def _usable(given: Path) -> Path:
 
 def entry_point() -> int:
     status = main()
+    # After a Ctrl-C that fell within a library's `exec`, Python would end by the signal, though it was handled.
+    exec("")
     gc.freeze()  # or the interpreter spends seconds, on its way out, collecting the libraries' objects
     return status
 
