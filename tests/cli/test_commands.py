@@ -3,6 +3,7 @@ import io
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 
@@ -14,11 +15,20 @@ from knockon.cli.main import main
 AWKWARD = ["=1+1", "[bold red]x[/] \x1b[2J", 'a,"b"\nc', "'; DROP TABLE pairs; --"]
 
 
-@pytest.fixture
-def empty_results(bare_project):
+@pytest.fixture(scope="module")
+def empty_workspace(tmp_path_factory):
     """An experiment with no sections has nothing to compute, and still makes a database."""
+    folder = tmp_path_factory.mktemp("empty")
+    (folder / "study.toml").write_text("")
+    assert main(["run", str(folder / "study.toml"), "--home", str(folder / "home")]) == 0
+    return folder / "home"
+
+
+@pytest.fixture
+def empty_results(bare_project, empty_workspace):
     bare_project.settings = {}
-    bare_project.run()
+    bare_project.save()
+    shutil.copytree(empty_workspace, bare_project.home)
     return bare_project
 
 

@@ -37,7 +37,8 @@ def workspace_with(home, tables, runs=(RUN,)):
 
 def create_schema(database, runs=(RUN,)):
     """Rows put in `store.TABLE` with the `bundle_id` 0 then show under each run, in `main` and `history`."""
-    database.execute("\n;\n".join(schema_statements()))
+    # Comments take two thirds of the time.
+    database.execute("\n;\n".join(line for line in schema_statements() if not line.startswith("COMMENT ON")))
     for run in runs:
         query = "INSERT INTO store.run_parts SELECT $experiment, $run_id, unnest($tables), 0"
         database.execute(query, run | {"tables": list(TABLES)})
