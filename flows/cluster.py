@@ -40,10 +40,14 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def given_scheduler(compute: Compute) -> str | None:
+    return compute.scheduler or os.environ.get(SCHEDULER_VARIABLE)
+
+
 @contextmanager
 def dask_cluster(compute: Compute, dashboard: bool = False) -> Iterator[Callable[[], str]]:
     """Yields a wait for the scheduler's address, so that the caller can do something else meanwhile."""
-    if address := compute.scheduler or os.environ.get(SCHEDULER_VARIABLE):
+    if address := given_scheduler(compute):
         yield lambda: address
         return
     count = compute.workers or min(usable_cores(), _MOST_DEFAULT_WORKERS)

@@ -1,7 +1,6 @@
 """Runs a plan: each flow's steps as Prefect tasks on Dask, with all the flows that have work side by side."""
 
 import contextvars
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -23,7 +22,7 @@ from ..data_contracts.errors import KnockonError
 from ..tasks.run_context import RunContext
 from ..tasks.step import Step
 from .agenda import Agenda
-from .cluster import GPU, SCHEDULER_VARIABLE
+from .cluster import GPU, given_scheduler
 from .jobs import Job
 from .ledger import Run
 from .worker import Placement, task_for
@@ -62,7 +61,7 @@ def run_steps(home: str, run_id: str) -> State | None:
 class Dispatcher:
     def __init__(self, run: Run, address: str) -> None:
         self._run, self._agenda = run, Agenda(run)
-        is_own = not (run.plan.experiment.compute.scheduler or os.environ.get(SCHEDULER_VARIABLE))
+        is_own = not given_scheduler(run.plan.experiment.compute)
         self._workers = Workers(address, is_own, run.workspace.root, run.watcher)
         self._changed = threading.Condition()
         self._threads: dict[str, threading.Thread] = {}

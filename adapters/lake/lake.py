@@ -1,7 +1,7 @@
 """The Parquet lake: immutable results, each in a folder named by its stage and fingerprint."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -60,18 +60,15 @@ def _stamps(folder: Path) -> dict[str, Stamp | None] | None:
 
 
 @contextmanager
-def writing(folder: Path, holds: Sequence[str] = ()) -> Iterator[Path]:
-    """Yields an empty folder to fill. It appears at `folder`, manifest and all, in one rename.
-
-    `holds` lists the fingerprints inside a result that batches many.
-    """
+def writing(folder: Path) -> Iterator[Path]:
+    """Yields an empty folder to fill. It appears at `folder`, manifest and all, in one rename."""
     try:
         with replacing(folder) as partial:
             partial.mkdir()
             yield partial
             files = sorted(path for path in partial.rglob("*") if path.is_file())
             stamps = {path.relative_to(partial).as_posix(): Stamp.of(path) for path in files}
-            (partial / MANIFEST).write_text(json.dumps({"files": list(stamps), "stamps": stamps, "holds": list(holds)}))
+            (partial / MANIFEST).write_text(json.dumps({"files": list(stamps), "stamps": stamps}))
             if damage := damage_in(folder):
                 set_aside(folder, damage)
     except OSError:
