@@ -1,25 +1,30 @@
-"""Knockon's Python API: build, measure and verify one graph, with no Prefect. Nothing outside `__all__` is public."""
+"""Knockon's Python API: read posts, and build and verify one graph, with no Prefect. Only `__all__` is public."""
 
 from ..data_contracts.errors import InputError, KnockonError
 from ..models.graphs.findings import Finding, ReferencePath, Statement
 from ..models.graphs.graph import Chain, Edge, Graph, Repair
 from ..models.graphs.metrics import Metrics
 from .graphs import build_graph, measure, to_networkx
+from .posts import Event, Link, Post, read
 from .verdicts import verify
 
 __all__ = [
     "Chain",
     "Edge",
+    "Event",
     "Finding",
     "Graph",
     "InputError",
     "KnockonError",
+    "Link",
     "Metrics",
+    "Post",
     "ReferencePath",
     "Repair",
     "Statement",
     "build_graph",
     "measure",
+    "read",
     "to_networkx",
     "verify",
 ]

@@ -18,7 +18,7 @@ START = datetime(2017, 8, 25, 2)
 TOWNS = ["Houston, TX", "Katy, TX", "Baytown, TX", "Rockport, TX", "Beaumont, TX", "Galveston, TX"]
 SHAPES = ["{hazard} caused {harm} in {town}", "{harm} due to {hazard}", "{hazard} near {town}", "thinking of {town}"]
 EXPERIMENT = {
-    "corpora": {"storm": {"path": "dump", "place_model": "", "triggers": "patterns"}},
+    "corpora": {"storm": {"path": "dump"}},
     "classifiers": {"words": {"model": "word_prior", "train": "starter", "score": "storm"}},
 }
 

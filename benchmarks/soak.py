@@ -82,8 +82,8 @@ class Study(ExitStack):
         }
         posts = {
             "corpora": {
-                "storm": {"path": str(inputs / "posts.csv"), "place_model": "", "triggers": "patterns"},
-                "labelled": {"path": str(EXAMPLE.parent / "data" / "tweets.jsonl"), "place_model": ""},
+                "storm": {"path": str(inputs / "posts.csv")},
+                "labelled": {"path": str(EXAMPLE.parent / "data" / "tweets.jsonl")},
             },
             "classifiers": {"words": {"model": "word_prior", "train": "labelled", "score": "storm"}},
         }

@@ -43,7 +43,7 @@ app = _App(
 )
 exports = app.command(App(name="export", help="Write graphs, tables or a trained classifier for other tools."))
 for parent, commands in (
-    (app, (run.run, run.plan, run.schedule, upkeep.init, upkeep.fetch, upkeep.install_vllm, upkeep.prune)),
+    (app, (run.read, run.run, run.plan, run.schedule, upkeep.init, upkeep.fetch, upkeep.install_vllm, upkeep.prune)),
     (app, (results.sql, results.cookbook, results.status, results.explain, results.compare)),
     (app, (export.report, export.review)),
     (exports, (export.graphs, export.table, export.query, export.papers, export.classifier)),

@@ -41,6 +41,7 @@ _PACKAGES = (
     "torch",
     "torch-geometric",
     "transformers",
+    "onnxruntime",
     "rapidfuzz",
 )
 
@@ -54,7 +55,8 @@ def running(
     on_report: Callable[[Path], None] | None = None,
 ) -> Iterator["Run"]:
     """Yields a planned run under the workspace's lock. However it ends, it is on record, with its report."""
-    experiment = read_experiment(experiment_file)
+    with listening(warnings_to(watcher)):
+        experiment = read_experiment(experiment_file)
     with listening(warnings_to(watcher)), workspace.locked():
         run = Run.begin(experiment, experiment_file.resolve(), workspace, watcher)
         try:

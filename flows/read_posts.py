@@ -2,21 +2,24 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
-from ..adapters.hub.pretrained import Pretrained
 from ..adapters.lake.workspace import Workspace
 from ..adapters.llm.identities import Identities
 from ..data_contracts.experiment.experiment import Experiment
+from ..models.classifiers.saved import SavedClassifier
 from ..tasks.inputs.posts import Posts
 from ..tasks.posts.labels.steps import label_posts
 from ..tasks.posts.periods import periods_of, survey_step
-from ..tasks.posts.steps import ReadCorpus, places_steps, read_labelled
+from ..tasks.posts.reading import ready_reader
+from ..tasks.posts.steps import ReadCorpus, read_labelled
 from ..tasks.step import Step
 
 
 @dataclass(frozen=True)
 class ReadPosts:
     steps: list[Step]
+    # One that waits for a reader of its own has no events or places yet.
     corpora: dict[str, ReadCorpus]
 
 
@@ -25,11 +28,19 @@ def read_posts(
 ) -> ReadPosts:
     read = ReadPosts([], {})
     for name, spec in experiment.corpora.items():
-        finder = Pretrained(spec.place_model, identities.revision_of(spec.place_model)) if spec.place_model else None
-        survey = survey_step(name, posts[name].days)
-        places = places_steps(name, periods_of(survey, posts[name].days), finder)
+        ready, survey = ready_reader(workspace.lake), survey_step(name, posts[name].days)
         labelling = label_posts(posts[name], experiment, workspace, identities)
-        labelled = read_labelled(name, labelling.labelled, finder)
-        read.corpora[name] = ReadCorpus(name, labelled, periods_of(survey, labelling.days), places)
-        read.steps.extend([*labelling.steps, *places.values()])
+        labelled = read_labelled(name, spec, labelling.labelled, ready)
+        periods = (periods_of(survey, days) for days in (labelling.days, labelling.published))
+        corpus = ReadCorpus(name, spec, experiment.types, labelled, *periods)
+        read.corpora[name] = corpus if _has_own_reader(experiment, name) else corpus.read_by(ready)
+        read.steps.extend([*labelling.published.values(), *labelling.steps, *read.corpora[name].steps])
     return read
+
+
+def _has_own_reader(experiment: Experiment, corpus: str) -> bool:
+    """Whether the first classifier that scores it is a reader other than the ready one."""
+    first = next((spec for spec in experiment.classifiers.values() if corpus in spec.score), None)
+    if not first or first.is_ready:
+        return False
+    return (SavedClassifier.read(Path(first.saved)).settings if first.saved else first).model == "reader"

@@ -20,23 +20,28 @@ class Scoring:
 
 
 def train_and_score(experiment: Experiment, workspace: Workspace, identities: Identities, read: ReadPosts) -> Scoring:
-    tagged = frozenset(name for name, spec in experiment.corpora.items() if spec.triggers == "tagger")
     classifiers = [
-        ClassifierPlanner(workspace.lake, name, spec, read.corpora, tagged, identities.revision_of)
+        ClassifierPlanner(workspace.lake, name, spec, read.corpora, identities.revision_of)
         for name, spec in experiment.classifiers.items()
     ]
     steps, strongest, held_out = [], {}, []
     for classifier in classifiers:
         tests = classifier.tests()
         held_out += [test for test in tests if classifier.has_test_split(test.corpus)]
-        steps += [*classifier.trainings(), *(test.step for test in tests), *classifier.tests_on_raw_text()]
+        steps += [
+            *(model.step for model in classifier.models),
+            *(test.step for test in tests),
+            *classifier.tests_on_raw_text(),
+        ]
     steps += interval_steps(held_out)
 
     for name, spec in experiment.corpora.items():
         scoring = [classifier for classifier in classifiers if name in classifier.spec.score]
         # A corpus has one set of events, whichever classifier links them.
-        corpus = read.corpora[name].with_events(scoring[0].tagger() if scoring and name in tagged else None)
-        steps += corpus.events.values()
+        corpus = read.corpora[name]
+        if not corpus.reader:
+            corpus = corpus.read_by(scoring[0].reader(scoring[0].models[0]))
+            steps += corpus.steps
         for classifier in scoring:
             scored = classifier.score(corpus)
             cascades = scored.cascades(spec.sample_every, spec.cascade_hours)

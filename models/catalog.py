@@ -34,4 +34,6 @@ def build_model(settings: Settings, encoder: Path | None) -> PairModel[Any]:
             from .baselines.ppat import Ppat as Model
         case "daprompt":
             from .baselines.daprompt import DaPrompt as Model
+        case "reader":
+            raise ValueError("a reader is no classifier of pairs alone: see models/reader")
     return Model(settings, encoder)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from ...labels import source_checksums
+
 HOST = "https://github.com"
 
 
@@ -59,6 +61,12 @@ def _chains(number: int, model: str) -> Download:
     return Download(f"polaris/{name}", _POLARIS_CHECKSUMS[number, model], f"Chains/Polaris{number}_chains/{name}")
 
 
+def _labelled_texts(repository: str) -> tuple[Download, ...]:
+    """Only the files of the reader's training disasters, laid out as in a clone."""
+    files = {path: checksum for path, checksum in source_checksums().items() if path.startswith(f"{repository}/")}
+    return tuple(Download(path, checksum, path.partition("/")[2]) for path, checksum in files.items())
+
+
 _SHARE_ALIKE = "CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/): give credit, and share alike."
 
 DATA_SETS = {
@@ -97,5 +105,25 @@ DATA_SETS = {
         terms="CC BY 3.0 (https://creativecommons.org/licenses/by/3.0/): give credit. The archive holds the licence.",
         citation="Caselli and Vossen (2017), The Event StoryLine Corpus: A New Benchmark for Causal and Temporal "
         "Relation Extraction. Proceedings of the Events and Stories in the News Workshop, pages 77 to 86.",
+    ),
+    "crisislex": DataSet(
+        title="CrisisLexT6 and CrisisLexT26, tweets of disasters in 2012 and 2013",
+        repository="sajao/CrisisLex",
+        commit="d67cddd51131dbb28842209014f67cffe359ff42",
+        downloads=_labelled_texts("CrisisLex"),
+        terms="The MIT licence. The tweets remain their authors'.",
+        citation="Olteanu, Castillo, Diaz and Vieweg (2014), CrisisLex: A Lexicon for Collecting and Filtering "
+        "Microblogged Communications in Crises. ICWSM. Olteanu, Vieweg and Castillo (2015), What to Expect When the "
+        "Unexpected Happens: Social Media Communications Across Crises. CSCW.",
+    ),
+    "idrisi": DataSet(
+        title="IDRISI, tweets of disasters with place names labelled by people",
+        repository="rsuwaileh/IDRISI",
+        commit="3dfd62d867b23b7143999ffb29fe137d6ca5989b",
+        downloads=_labelled_texts("IDRISI"),
+        terms="CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/): give credit.",
+        citation="Suwaileh, Elsayed and Imran (2023), IDRISI-RE: A generalizable dataset with benchmarks for location "
+        "mention recognition on disaster tweets. Information Processing & Management 60(3). "
+        "For the Arabic tweets, the same authors' IDRISI-RA (2023).",
     ),
 }

@@ -11,6 +11,7 @@ import httpx2
 
 from ...data_contracts.errors import InputError, KnockonError
 from ..lake.atomic import replacing
+from ..lake.fingerprint import file_sha256
 from ..readers.archives import archived_files
 from ..readers.storyline import is_storyline_file
 from .datasets import DataSet, Download
@@ -74,8 +75,7 @@ def _unavailable(url: str, cause: str) -> KnockonError:
 
 def _checksum(path: Path, download: Download) -> str | None:
     if not download.is_archive:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return file_sha256(path)
     try:
         return files_checksum(_corpus_files(path))
     except InputError:  # no archive at all, such as a proxy's log-in page

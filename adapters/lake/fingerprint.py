@@ -15,9 +15,13 @@ def fingerprint(*parts: Any) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:_LENGTH]
 
 
-def file_fingerprint(path: Path) -> str:
+def file_sha256(path: Path) -> str:
     with path.open("rb") as file:
-        return content_fingerprint(file)
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def file_fingerprint(path: Path) -> str:
+    return file_sha256(path)[:_LENGTH]
 
 
 def content_fingerprint(file: BufferedReader) -> str:

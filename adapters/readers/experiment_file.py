@@ -10,13 +10,19 @@ from pydantic_core import ErrorDetails
 
 from ...data_contracts.errors import InputError
 from ...data_contracts.experiment.experiment import Experiment, suggestion
+from ...data_contracts.experiment.retired import without_retired
+from ..progress import report_warning
 
 MAX_FILE_BYTES = 10_000_000
 S = TypeVar("S", bound=BaseModel)
 
 
 def read_experiment(path: Path) -> Experiment:
-    return validated(Experiment, {"name": path.stem, **_read_toml(path)}, str(path), path.resolve().parent)
+    values, notices = without_retired(_read_toml(path))
+    experiment = validated(Experiment, {"name": path.stem, **values}, str(path), path.resolve().parent)
+    for notice in notices:
+        report_warning(f"{path}: {notice}")
+    return experiment
 
 
 def validated(schema: type[S], values: Mapping[str, Any], origin: str, folder: Path = Path()) -> S:

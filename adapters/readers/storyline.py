@@ -64,12 +64,12 @@ def ingest_storyline(files: Sequence[UserFile], folder: Path) -> None:
             tweet_id = f"{topic}_{number}_{place}"
             text, spans = _text_and_spans(sentence)
             tally.rows.append((tweet_id, text, None, None, None, None, None, False, True))
-            events.extend((tweet_id, label, text[start:end], start, end, None) for start, end, label in spans)
+            events.extend((tweet_id, label, text[start:end], start, end, *[None] * 5) for start, end, label in spans)
             links.extend((tweet_id, *link) for link in sorted(sentence.links))
             topics.append((tweet_id, str(topic)))
     for _, file in sorted(gold.items()):
         tally.rejections.append(Rejection(file.name, None, "these links' document is not in annotated_data", ""))
-    tally.reading(TWEETS.schema(without=("corpus",))).write(folder, TWEETS.name)
+    tally.reading(TWEETS.schema(without=("corpus", "language"))).write(folder, TWEETS.name)
     pl.DataFrame(events, LABELLED_EVENTS, orient="row").write_parquet(folder / "labelled_events.parquet")
     pl.DataFrame(links, LABELLED_LINKS, orient="row").write_parquet(folder / "labelled_links.parquet")
     schema = {"tweet_id": pl.String, "topic": pl.String}

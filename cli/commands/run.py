@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import astuple, fields
 from pathlib import Path
 
+from ...adapters.lake.workspace import Workspace
 from ...data_contracts.errors import InputError
 from ...examples import EXAMPLE
 from ...flows.environment import set_library_defaults
@@ -28,6 +29,25 @@ def run(experiment: Path | None = None, /, *, retry_failed: bool = False, ui: bo
 
         return 0 if serve_ui(experiment or EXAMPLE, workspace, say, retry_failed) else 1
 
+    return _run_and_tell(experiment, workspace, retry_failed)
+
+
+def read(paths: list[Path], /, *, name: str | None = None, sample_every: int = 1, workspace: Home) -> int:
+    """Read posts with the ready reader, and say what happened and what caused it.
+
+    Args:
+        paths: Files or folders of posts, about one disaster.
+        name: For the corpus and its results. The default is the first path's.
+        sample_every: Keep one post in this many.
+    """
+    from ...adapters.lake.own_experiments import reading_experiment
+
+    if sample_every < 1:
+        raise InputError("--sample-every must be at least 1.")
+    return _run_and_tell(reading_experiment(workspace, paths, name, {"sample_every": sample_every}), workspace)
+
+
+def _run_and_tell(experiment: Path | None, workspace: Workspace, retry_failed: bool = False) -> int:
     from ...adapters.warehouse.summary import closing_line, summarise
     from ...flows.run import run_experiment
     from ..progress import ProgressDisplay

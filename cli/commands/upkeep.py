@@ -27,7 +27,11 @@ def init(folder: Path = Path(), /) -> None:
 
 
 def fetch(
-    names: list[Literal["polaris", "ipcc", "eventstoryline"]], /, *, to: Path = Path("data"), mirror: str | None = None
+    names: list[Literal["polaris", "ipcc", "eventstoryline", "crisislex", "idrisi"]],
+    /,
+    *,
+    to: Path = Path("data"),
+    mirror: str | None = None,
 ) -> None:
     """Download a public data set, check it, and print its terms and citation.
 

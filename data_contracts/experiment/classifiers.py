@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, mo
 from .section import Names, Section, as_list, folder_or_id
 
 ModelName = Literal[
+    "reader",
     "cast",
     "cast_tuned",
     "no_graph",
@@ -24,6 +25,8 @@ ModelName = Literal[
 Ablated = Literal["space", "time"]
 
 ROBERTA = "FacebookAI/roberta-base"
+READER_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+READER_ENCODER_REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,9 @@ _NO_GRAPH = ("encoder", *_LOOP, "ablate", "trigger_weight", "window_hours", "hid
 _VECTORS = ("encoder", "trigger_weight")
 
 KINDS: dict[ModelName, Kind] = {
+    "reader": Kind(
+        ("learning_rate", "max_epochs"), {"encoder": READER_ENCODER, "learning_rate": 5e-5, "max_epochs": 3}
+    ),
     "cast": Kind((*_NO_GRAPH, "heads", "neighbours", "min_similarity", "radius_km"), {}, True, True),
     "cast_tuned": Kind(
         (*_TUNING, "hidden_size", "heads"),
@@ -108,13 +114,7 @@ class Settings(Section):
     @model_validator(mode="before")
     @classmethod
     def _apply_the_models_defaults(cls, values: Any) -> Any:
-        model = values.get("model", "cast") if isinstance(values, dict) else None
-        if not isinstance(model, str) or model not in KINDS:
-            return values
-        kind = KINDS[model]
-        if foreign := [key for key in values if key in Settings.model_fields.keys() - {"model", *kind.keys}]:
-            raise ValueError(f"{model} has no {foreign[0]}. Its settings are: {', '.join(kind.keys) or 'none'}")
-        return kind.defaults | values
+        return _with_defaults(values)
 
     @field_validator("ablate")
     @classmethod
@@ -131,6 +131,16 @@ class Settings(Section):
         return self
 
 
+def _with_defaults(values: Any) -> Any:
+    model = values.get("model", "cast") if isinstance(values, dict) else None
+    if not isinstance(model, str) or model not in KINDS:
+        return values
+    kind = KINDS[model]
+    if foreign := [key for key in values if key in Settings.model_fields.keys() - {"model", *kind.keys}]:
+        raise ValueError(f"{model} has no {foreign[0]}. Its settings are: {', '.join(kind.keys) or 'none'}")
+    return kind.defaults | values
+
+
 class ClassifierSpec(Settings):
     train: Names = ()
     saved: str | None = None
@@ -139,7 +149,8 @@ class ClassifierSpec(Settings):
     seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field(default=(0,), min_length=1)
     split: Literal["hash", "time", "corpus", "topic"] = "hash"
     folds: int = Field(default=5, ge=2, le=20)
-    tagger: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)
+    # The folder with CrisisLex and IDRISI, from which the ready reader is trained anew.
+    source_texts: str | None = None
     test_raw_text: bool | None = None
     cross_tweet_links: bool = False
 
@@ -147,12 +158,29 @@ class ClassifierSpec(Settings):
     def settings(self) -> Settings:
         return Settings(**self.in_effect())
 
-    @field_validator("encoder", "tagger")
+    @property
+    def is_ready(self) -> bool:
+        return not (self.train or self.saved or self.source_texts)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_the_models_defaults(cls, values: Any) -> Any:
+        if isinstance(values, dict) and not any(values.get(key) for key in ("train", "saved", "source_texts")):
+            training = {*Settings.model_fields, "seeds", "split", "folds"} - {"model"}
+            if values.get("model", "reader") != "reader" or values.keys() & training:
+                raise ValueError(
+                    "name labelled corpora under train, or a folder under saved. "
+                    "For the ready reader, keep only score and test"
+                )
+            values = values | {"model": "reader"}
+        return _with_defaults(values)
+
+    @field_validator("encoder")
     @classmethod
     def _find_local_folder(cls, name: str, info: ValidationInfo) -> str:
         return folder_or_id(name, info)
 
-    @field_validator("saved")
+    @field_validator("saved", "source_texts")
     @classmethod
     def _find_saved_folder(cls, path: str, info: ValidationInfo) -> str:
         return folder_or_id(path if path.startswith((".", "/", "~")) else f"./{path}", info)
@@ -164,8 +192,10 @@ class ClassifierSpec(Settings):
 
     @model_validator(mode="after")
     def _is_trained_or_saved(self) -> Self:
-        if not self.saved and not self.train:
-            raise ValueError('name labelled corpora under train, such as train = "starter", or a folder under saved')
+        if self.is_ready and not (self.score or self.test):
+            raise ValueError("name corpora under score, for the ready reader, or labelled ones under train")
+        if self.source_texts and (self.model != "reader" or self.train):
+            raise ValueError('source_texts trains the ready reader anew. Set model = "reader", and remove train')
         if self.saved and (fixed := self.model_fields_set - {"saved", "test", "score", *_USES}):
             raise ValueError(f"a saved classifier is not trained again. Remove {', '.join(sorted(fixed))}")
         return self

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
-from importlib.resources import files
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -19,11 +18,11 @@ from .classifiers import ClassifierSpec
 from .graphs import GraphsSpec, PairsSpec
 from .labels import CascadePairs
 from .models import ModelSpec
-from .section import Names, Section, Source, as_list
+from .own_types import TypeSpec
+from .section import Names, Section, Source
 from .tweets import CorpusSpec
 
 MAX_NAME_LENGTH = 200
-STARTER_CORPUS = "starter"
 
 
 def _check_name(name: str) -> str:
@@ -71,6 +70,7 @@ class Experiment(Section):
     crowds: dict[Name, Annotated[Names, Field(min_length=1)]] = {}
     graphs: tuple[GraphsSpec, ...] = ()
     corpora: dict[Name, CorpusSpec] = {}
+    types: dict[Name, TypeSpec] = {}
     classifiers: dict[Name, ClassifierSpec] = {}
     compute: Compute = Compute()
     budget: BudgetSpec = BudgetSpec()
@@ -80,22 +80,6 @@ class Experiment(Section):
 
     def datasets(self, section: GraphsSpec) -> tuple[str, ...]:
         return tuple(dict.fromkeys(section.pairs or self.pairs))
-
-    @model_validator(mode="before")
-    @classmethod
-    def _add_the_starter_corpus(cls, values: Any) -> Any:
-        """Where a classifier names it, and the file has no corpus of that name."""
-        try:
-            sections = values["classifiers"].values()
-            named = [name for s in sections for key in ("train", "test", "score") for name in as_list(s.get(key, ()))]
-            corpora = {**values.get("corpora", {})}
-        except (AttributeError, KeyError, TypeError):
-            return values  # the fields' own checks will word the mistake
-        if STARTER_CORPUS in named:
-            examples = files("knockon.examples")
-            paths = [str(examples / "starter"), str(examples / "data" / "tweets.jsonl")]
-            corpora.setdefault(STARTER_CORPUS, {"path": paths, "place_model": ""})
-        return {**values, "corpora": corpora}
 
     @field_validator("models")
     @classmethod

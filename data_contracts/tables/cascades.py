@@ -1,5 +1,6 @@
 """What is causing what, where and since when."""
 
+from ..event_types import GROUPS, STATUSES
 from ..table import Column, Table
 from .classifiers import CLASSIFIER, CLASSIFIER_ID
 from .tweets import CORPUS, TWEET_ID
@@ -29,8 +30,13 @@ EVENT_TYPES = Table(
         TWEET_ID,
         Column("event_id", "text", "The event, in events."),
         Column("trigger", "text", "The word or words that name the event."),
-        Column("event_type", "text", "What cascades calls it: flooding, for flooded and HoustonFlood alike."),
-        Column("is_forecast", "boolean", "Whether the tweet only expects, fears or supposes the event."),
+        Column("event_type", "text", "What happened, as one of the labelling guide's types: flood, power_outage."),
+        Column("event_group", "text", "The type's group.", one_of=GROUPS),
+        Column("thing", "text", "Whom or what it happened to, in the tweet's words: 40,000 customers.", nullable=True),
+        Column("status", "text", "Whether it happened, is only expected, or is denied.", one_of=STATUSES),
+        Column("name", "text", "A named storm's name: Irma.", nullable=True),
+        Column("probability", "number", "That the event, its type and its status are right.", minimum=0, maximum=1),
+        Column("is_forecast", "boolean", "Whether the status is expected."),
         Column("counted_tweet_id", "text", "The first posting of the tweet's text, which alone counts in cascades."),
     ),
 )

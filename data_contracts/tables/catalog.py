@@ -1,6 +1,6 @@
 """Every table and view, by name."""
 
-from . import cascades, classifiers, graphs, labels, tweets, validity
+from . import cascades, classifiers, graphs, impacts, labels, places, tweets, validity
 from . import intervals as evidence
 from .runs import QUALITY_CHECKS
 from .sources import REJECTED_ROWS, SOURCE_ROWS
@@ -14,9 +14,11 @@ TABLES = {
         *graphs.TABLES,
         *validity.TABLES,
         *tweets.TABLES,
+        *places.TABLES,
         *labels.TABLES,
         *classifiers.TABLES,
         *evidence.TABLES,
+        *impacts.TABLES,
         *cascades.TABLES,
         REJECTED_ROWS,
         SOURCE_ROWS,
@@ -24,4 +26,4 @@ TABLES = {
     )
 }
 # Each is defined by sql/views/<name>.sql.
-VIEWS = {view.name: view for view in (*graphs.VIEWS, *validity.VIEWS, *evidence.VIEWS, *cascades.VIEWS)}
+VIEWS = {view.name: view for view in (*graphs.VIEWS, *validity.VIEWS, *evidence.VIEWS, *impacts.VIEWS, *cascades.VIEWS)}

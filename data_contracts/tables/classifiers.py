@@ -29,22 +29,22 @@ CLASSIFIERS = Table(
     columns=(
         CLASSIFIER_ID,
         CLASSIFIER,
-        Column("model", "text", "The method: cast, cast_tuned or a baseline."),
+        Column("model", "text", "The method: reader, cast, cast_tuned or a baseline."),
         Column("variant", "text", "What was left out.", one_of=("full", "no_space", "no_time", "no_space_time")),
         Column("seed", "integer", "The seed of its first weights, its dropout and its batches' order."),
         FOLD,
         Column("encoder", "text", "The pretrained model that reads the tweets, if any.", nullable=True),
         Column("encoder_revision", "text", "The encoder's commit, or a fingerprint of its folder.", nullable=True),
         Column("training_corpora", "text", "The corpora that it was trained on, parted by commas."),
-        Column("training_pairs", "integer", "Ordered pairs of events in the training split.", minimum=1),
-        Column("training_links", "integer", "Those of them that are labelled causal.", minimum=1),
+        Column("training_pairs", "integer", "Ordered pairs of events in the training split.", minimum=0),
+        Column("training_links", "integer", "Those of them that are labelled causal.", minimum=0),
         _count("epochs", "Epochs run; 0 for a model that is fitted in one go."),
         _count("best_epoch", "The epoch whose weights were kept, from 1."),
         _share("threshold", "The probability from which a pair is causal, chosen on the validation split."),
         Column("settings", "text", "Its hyperparameters, as JSON."),
         Column("device", "text", "Where it was trained: cpu or cuda."),
         Column("folder", "text", "Where it is saved, within the workspace's lake."),
-        Column("tagger_folder", "text", "Where its trigger tagger is, if it has one.", nullable=True),
+        Column("tagger_folder", "text", "Where its trigger tagger is, if version 0.1.0 trained one.", nullable=True),
         Column("was_saved", "boolean", "Whether it was read from a saved folder, and not trained here."),
     ),
 )
@@ -122,13 +122,13 @@ CAUSAL_LINKS = Table(
 
 RAW_TEXT_SCORES = Table(
     "raw_text_scores",
-    "Two rows per trained model, test corpus and way of finding triggers: its scores with no triggers given.",
+    "Two rows per trained model and test corpus: its scores with no triggers given.",
     key=("classifier_id", "corpus", "found_by", "finding"),
     columns=(
         CLASSIFIER_ID,
         CLASSIFIER,
         CORPUS,
-        Column("found_by", "text", "How the triggers were found.", one_of=("tagger", "pattern")),
+        Column("found_by", "text", "How the triggers were found.", one_of=("reader",)),
         Column("finding", "text", "What is scored.", one_of=("triggers", "links")),
         _count("labelled", "How many the test tweets' labels have."),
         _count("found", "How many were found."),
@@ -136,6 +136,29 @@ RAW_TEXT_SCORES = Table(
         _share("precision", "correct / found; 0 where none was found."),
         _share("recall", "correct / labelled; 0 where none is labelled."),
         _share("f1", "Their harmonic mean."),
+    ),
+)
+
+TUNING_GAINS = Table(
+    "tuning_gains",
+    "One row per fine-tuned reader and test corpus: its links from raw text, against the ready reader's.",
+    key=("classifier_id", "corpus"),
+    columns=(
+        CLASSIFIER_ID,
+        CLASSIFIER,
+        CORPUS,
+        _count("tweets", "The test tweets."),
+        _count("links", "Their labelled links."),
+        _share("f1", "The fine-tuned reader's F1."),
+        _share("ready_f1", "The ready reader's."),
+        Column("gain_low", "number", "The low end of a 95% interval for f1 less ready_f1.", nullable=True),
+        Column("gain_high", "number", "Its high end.", nullable=True),
+        Column(
+            "verdict",
+            "text",
+            "Whether fine-tuning helped. With under 20 links there are too few to tell.",
+            one_of=("better", "worse", "no clear difference", "too few"),
+        ),
     ),
 )
 
@@ -165,6 +188,7 @@ TABLES: tuple[Table, ...] = (
     TWEET_SPLITS,
     CLASSIFIER_SCORES,
     RAW_TEXT_SCORES,
+    TUNING_GAINS,
     CORPUS_COVERAGE,
     CAUSAL_LINKS,
 )

@@ -10,7 +10,7 @@ SPAN = (
 )
 
 
-def _position(whose: str) -> tuple[Column, Column]:
+def position(whose: str) -> tuple[Column, Column]:
     return (
         Column("latitude", "number", f"Degrees north, {whose}.", nullable=True, minimum=-90, maximum=90),
         Column("longitude", "number", f"Degrees east, {whose}.", nullable=True, minimum=-180, maximum=180),
@@ -26,7 +26,7 @@ TWEETS = Table(
         TWEET_ID,
         Column("text", "text", "The full text."),
         Column("posted_at", "timestamp", "When it was posted, in UTC.", nullable=True),
-        *_position("from the tweet's metadata; tweet_positions adds the towns named"),
+        *position("from the tweet's metadata; tweet_positions adds the towns named"),
         Column(
             "position_source",
             "text",
@@ -37,6 +37,12 @@ TWEETS = Table(
         Column("place", "text", "The place's name in the tweet's metadata.", nullable=True),
         Column("is_retweet", "boolean", "Whether it repeats another tweet."),
         Column("labelled", "boolean", "Whether its events and their causal links came with it."),
+        Column(
+            "language",
+            "text",
+            "Its ISO 639-1 code, such as en; null where the text is too short to tell.",
+            nullable=True,
+        ),
     ),
 )
 
@@ -50,27 +56,10 @@ EVENTS = Table(
         Column("event_id", "text", "The tweet's id and the event's place in its text, from 1: 9017-2."),
         Column("trigger", "text", "The word or words that name the event."),
         *SPAN,
-        Column("found_by", "text", "How the trigger was found.", one_of=("label", "tagger", "pattern")),
+        Column("found_by", "text", "How the trigger was found.", one_of=("label", "reader")),
         Column(
             "arguments", "text", "What it happened to and how many, or its labelled arguments, as JSON.", nullable=True
         ),
-    ),
-)
-
-PLACE_MENTIONS = Table(
-    "place_mentions",
-    "One row per place named in a tweet's text. Places are from GeoNames (CC BY 4.0).",
-    key=("corpus", "tweet_id", "span_start"),
-    columns=(
-        CORPUS,
-        TWEET_ID,
-        Column("mention", "text", "The name as the tweet has it."),
-        *SPAN,
-        Column("place", "text", "The place that it was taken to mean, if any: Rockport, TX, US.", nullable=True),
-        Column(
-            "kind", "text", "What sort of place that is.", nullable=True, one_of=("town", "county", "state", "country")
-        ),
-        *_position("for a town"),
     ),
 )
 
@@ -88,22 +77,4 @@ TIME_MENTIONS = Table(
     ),
 )
 
-TWEET_POSITIONS = Table(
-    "tweet_positions",
-    "One row per tweet that can be put on a map: by its own position or else by the first town that it names.",
-    key=("corpus", "tweet_id"),
-    columns=(
-        CORPUS,
-        TWEET_ID,
-        *_position("of the tweet or the town"),
-        Column(
-            "position_source",
-            "text",
-            "Whether the position is a point, the centre of a place's box, or a town named in the text.",
-            one_of=("gps", "box", "mention"),
-        ),
-        Column("place", "text", "The town named, or the one nearest to the position: Rockport, TX, US."),
-    ),
-)
-
-TABLES: tuple[Table, ...] = (TWEETS, EVENTS, PLACE_MENTIONS, TIME_MENTIONS, TWEET_POSITIONS)
+TABLES: tuple[Table, ...] = (TWEETS, EVENTS, TIME_MENTIONS)

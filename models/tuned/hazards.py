@@ -1,6 +1,7 @@
 """Rewrites training tweets about one named storm as if they were about another disaster."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 
 import torch
@@ -12,6 +13,19 @@ _HAZARDS = (
     "tornado", "landslide", "tsunami", "eruption", "drought", "blizzard", "heatwave", "explosion", "outbreak",
 )  # fmt: skip
 _STORM_WORD = r"(?:hurr?icane|typhoon|cyclone|(?:tropical ?)?storm)"
+_NAMED_STORM = re.compile(rf"(?i:{_STORM_WORD}) ?#?([A-Z][a-z]{{2,}})\b")
+_LEAST_NAMING_SHARE = 0.005
+
+
+def storm_names(texts: Sequence[str]) -> frozenset[str]:
+    """In lower case: "harvey" where many say "Hurricane Harvey". "Relief" is no name, since it mostly stands alone in
+    small letters."""
+    named = Counter(name for text in texts for name in set(_NAMED_STORM.findall(text)))
+    words = Counter(word for text in texts for word in re.findall(r"(?<!#)\b\w+", text))
+    least = max(2, _LEAST_NAMING_SHARE * len(texts))
+    return frozenset(
+        name.lower() for name, count in named.items() if count >= least and words[name] > 2 * words[name.lower()]
+    )
 
 
 def swap_storms(text: str, spans: Sequence[Span], storms: Collection[str]) -> tuple[str, list[Span]]:

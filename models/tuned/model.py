@@ -13,10 +13,9 @@ from ..classifiers.examples import TextExample
 from ..classifiers.model import Loss, TextModel
 from ..classifiers.tokens import Tokens, tokenize
 from ..classifiers.tuning import TunableEncoder, pooled, span_members, tuning_optimizer
-from ..tweets.triggers import storm_names
 from .attention import PairAttention
 from .gaze import GAZE_FEATURES, gaze_features
-from .hazards import swap_storms
+from .hazards import storm_names, swap_storms
 
 # Signed distances in tokens fall into the bins between these; so do the ranks of a pair's events.
 _DISTANCES = (-33, -17, -9, -6, -4, -3, -2, -1, 0, 1, 2, 3, 5, 8, 16, 32)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from ..classifiers.corpus import Span
-from .gazetteer import WELL_KNOWN, Candidate, Place
+from .gazetteer import Candidate, Place
 from .place_names import Name, NameReader
 from .region import Region
 
@@ -35,7 +35,7 @@ def locate(
 ) -> list[list[Mention]]:
     """Each text's mentions, in order and not overlapping.
 
-    `texts` are a whole corpus's, and `spans` a PlaceFinder's for them. `storms` are the names, in lower case, that
+    `texts` are a whole corpus's, and `spans` the reader's for them. `storms` are the names, in lower case, that
     mean a storm here. `positions` is the [n, 2] latitudes and longitudes of the corpus's geotagged tweets.
     """
     reader = NameReader(storms)
@@ -53,10 +53,8 @@ def main_time_zone(mentions: Iterable[Iterable[Mention]]) -> ZoneInfo | None:
 class _Resolver:
     def __init__(self, reader: NameReader, names: Sequence[Name], positions: np.ndarray) -> None:
         self._reader = reader
-        self._uses = Counter((name.key, name.form) for name in names)
         self._region = Region(self._anchors(names), positions)
-        self._cued = {name.key for name in names if name.is_cued}
-        qualified = {(name.key, name.area) for name in names if name.area and name.form != "lower case"}
+        qualified = {(name.key, name.area) for name in names if name.area}
         self._spelt_out = {self._region.likeliest(reader.within(key, area)).place for key, area in qualified}
         self._resolve = cache(self._likeliest)
         self._is_local = cache(self._region.is_local)
@@ -65,30 +63,25 @@ class _Resolver:
         mentions = []
         holder: Place | None = None
         for name in names:
-            candidate = self._resolve(name.key, name.area, holder, name.is_feature)
-            is_mention = holder or self._is_credible(name, candidate)
+            candidate = self._resolve(name.key, name.area, holder)
             place = candidate.place if candidate else None
-            if is_mention:
-                mentions.append(Mention(name.start, name.end, place))
-            holder = place if is_mention and name.area else None
+            mentions.append(Mention(name.start, name.end, place))
+            holder = place if name.area else None
         return mentions
 
     def _anchors(self, names: Sequence[Name]) -> Counter[Place]:
         """The mentions that can mean one place only, whatever the region."""
         anchors: Counter[Place] = Counter()
-        for (key, area, form), count in Counter((name.key, name.area, name.form) for name in names).items():
-            if form == "lower case" or (form != "marked" and self._uses[key, "lower case"] > self._uses[key, form]):
-                continue
-            least = 0 if area else _SMALLEST_ANCHOR if form == "marked" else WELL_KNOWN
+        for (key, area), count in Counter((name.key, name.area) for name in names).items():
             best = _dominant(self._candidates(key, area))
-            if best and best.prominence >= least:
+            if best and (area or best.prominence >= _SMALLEST_ANCHOR):
                 anchors[best.place] += count
         return anchors
 
     def _candidates(self, key: str, area: str | None) -> list[Candidate]:
         return self._reader.within(key, area) if area else self._reader.candidates(key)
 
-    def _likeliest(self, key: str, area: str | None, held: Place | None, is_feature: bool) -> Candidate | None:
+    def _likeliest(self, key: str, area: str | None, held: Place | None) -> Candidate | None:
         """`held` is the place before this name, where this name is its area: "Tbilisi, Georgia"."""
         candidates = self._candidates(key, area)
         if held:
@@ -107,38 +100,8 @@ class _Resolver:
             is_known_abroad = best.prominence >= _KNOWN_ABROAD or best.place.kind == "country"
             return best if is_known_abroad and not key.isupper() else None
         is_own_name = best.prominence >= best.place.population
-        is_only_one = best == _dominant(candidates) and is_own_name and not (is_feature and best.place.kind == "town")
+        is_only_one = best == _dominant(candidates) and is_own_name
         return best if is_only_one or best.prominence >= _KNOWN_IN_COUNTRY else None
-
-    def _is_credible(self, name: Name, candidate: Candidate | None) -> bool:
-        """The model's word needs one thing to second it. A name that it did not mark needs more."""
-        if name.form == "marked":
-            return bool(self._reader.candidates(name.key)) or name.key in self._cued or name.is_feature
-        if not candidate:
-            return False
-        place = candidate.place
-        marked, lower = self._uses[name.key, "marked"], self._uses[name.key, "lower case"]
-        # The corpus shows which names are also everyday words: "spring", "turkey".
-        is_vouched = marked > lower and 3 * marked >= self._uses[name.key, "capitalised"]
-        is_foreign_state = place.kind == "state" and not place.us_state and not self._region.is_in_country(place)
-        is_well_known = candidate.prominence >= WELL_KNOWN and not is_foreign_state
-        is_local = self._is_local(place)
-        if name.form == "lower case":
-            if name.area:
-                return is_vouched or is_well_known or name.is_cued
-            if is_vouched:
-                return is_well_known or name.is_cued or not name.is_one_word
-            return name.is_cued and is_well_known and (is_local or self._region.is_in_country(place))
-        if name.area:
-            return True
-        if name.form == "tagged":
-            is_known_here = candidate.prominence >= _KNOWN_IN_COUNTRY and self._region.is_in_country(place)
-            return is_vouched or is_well_known or ((is_local or is_known_here) and not lower)
-        if place.kind == "county" and not name.is_one_word:
-            return True
-        if is_well_known:
-            return is_vouched or is_local or (not lower and (name.is_cued or place.kind != "town"))
-        return is_local and (is_vouched or (not lower and (name.is_cued or not name.is_one_word)))
 
 
 def _dominant(candidates: Sequence[Candidate]) -> Candidate | None:

@@ -18,7 +18,7 @@ from ...data_contracts.tables.classifiers import CAUSAL_LINKS, CLASSIFIER_SCORES
 from ...models.classifiers.corpus import are_links, candidates, window_numbers
 from ...models.classifiers.saved import WEIGHTS_FILE, SavedClassifier
 from ..loaded import keeping_loaded, loaded
-from ..posts.files import Excerpt, StoredCorpus, read_corpus
+from ..posts.files import Excerpt, StoredCorpus, gather, read_corpus
 from ..posts.periods import F
 from .embeddings import StoredEncoder, embed_corpus
 from .splits import REPEAT, read_splits
@@ -46,6 +46,15 @@ def score_corpus(scorer: Scorer[Path], excerpt: Excerpt[Path], folder: Path) -> 
         del stored  # A network file system cannot remove an array that is still mapped.
 
 
+def score_as_read(trained: Path, excerpt: Excerpt[Path], folder: Path) -> None:
+    """For the reader that found the corpus's events, and their links in the same pass."""
+    stored = read_corpus(excerpt)
+    pairs, ends = candidates(stored.corpus, np.ones(len(stored.tweets), bool)), ["cause_event_id", "effect_event_id"]
+    named = pl.DataFrame({end: stored.events["event_id"][events] for end, events in zip(ends, pairs, strict=True)})
+    found = named.join(gather(excerpt.events, "pairs"), on=ends, how="left", maintain_order="left")
+    write_table(_as_links(trained, stored, pairs, found["probability"].fill_null(0).to_numpy()), CAUSAL_LINKS, folder)
+
+
 def measure_on_corpus(
     scorer: Scorer[Path], labelled: Excerpt[Path], splits: Path, position: int, fold: int | None, folder: Path
 ) -> None:
@@ -68,8 +77,11 @@ def measure_on_corpus(
 
 @keeping_loaded()
 def _scored_pairs(scorer: Scorer[Path], stored: StoredCorpus, wanted: np.ndarray) -> pl.DataFrame:
-    """The rows of `causal_links` for the tweets marked in `wanted`, with the events' numbers."""
-    pairs, probabilities = _probabilities(scorer.trained, scorer.memo, stored, wanted)
+    return _as_links(scorer.trained, stored, *_probabilities(scorer.trained, scorer.memo, stored, wanted))
+
+
+def _as_links(trained: Path, stored: StoredCorpus, pairs: np.ndarray, probabilities: np.ndarray) -> pl.DataFrame:
+    """The rows of `causal_links`, with the events' numbers."""
     causes, effects = stored.events[pairs[0]], stored.events[pairs[1]]
     return causes.select(
         "tweet_id",
@@ -80,7 +92,7 @@ def _scored_pairs(scorer: Scorer[Path], stored: StoredCorpus, wanted: np.ndarray
         cause="trigger",
         effect=effects["trigger"],
         probability=pl.Series(probabilities),
-        is_causal=pl.Series(probabilities >= SavedClassifier.read(scorer.trained).threshold),
+        is_causal=pl.Series(probabilities >= SavedClassifier.read(trained).threshold),
         labelled_causal=pl.when(found_by="label").then(pl.Series(are_links(pairs, stored.links))),
     )
 

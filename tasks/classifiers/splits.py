@@ -33,6 +33,8 @@ class Splitting:
     by: Literal["hash", "time", "corpus", "topic"]
     fold: int | None = None
     folds: int | None = None
+    # A reader that is fine-tuned starts from what it knows, and so can use any number of labels.
+    starts_trained: bool = False
 
 
 def read_splits(folder: Path, position: int) -> pl.DataFrame:
@@ -52,13 +54,12 @@ def split_training_corpora(classifier: str, how: Splitting, ingested: Mapping[st
         for position, (corpus, path) in enumerate(ingested.items())
     )
     tweets = tweets.with_columns(split=pl.Series(_splits(place, how, tweets))).filter(pl.col("split") != "")
-    if (links := tweets.filter(split="train")["links"].sum()) < MIN_TRAINING_LINKS:
-        raise InputError(
-            f"{place}: the training split holds {links} causal links, and training needs at least "
-            f'{MIN_TRAINING_LINKS}. Label more tweets, or add "starter" to train.'
-        )
-    for split in ("train", "validation") if how.by == "corpus" else ("train", "validation", "test"):
-        _require_both_classes(place, f"the {split} split", tweets.filter(split=split))
+    if how.starts_trained:
+        # Its only labels must not all be held out.
+        if tweets.filter(split="train").is_empty():
+            tweets = tweets.with_columns(split=pl.lit("train"))
+    else:
+        _require_enough(place, how, tweets)
     for position in range(len(ingested)):
         _write_splits(tweets.filter(position=position), position, folder)
 
@@ -126,11 +127,21 @@ def _labelled_tweets(place: str, corpus: str, ingested: Path) -> pl.DataFrame:
     if counted.is_empty():
         raise InputError(
             f"{place}: corpus {corpus} has no labelled tweets. Give it a labeller, or records with `events` and "
-            '`causal_relation`; or list it under `score`, with train = "starter".'
+            "`causal_relation`; or list it under `score` alone, for the ready reader."
         )
     if not (ingested / "topics.parquet").exists():
         return counted.with_columns(topic=pl.lit(None, pl.String))
     return counted.join(read(ingested, "topics"), on="tweet_id", how="left", maintain_order="left")
+
+
+def _require_enough(place: str, how: Splitting, tweets: pl.DataFrame) -> None:
+    if (links := tweets.filter(split="train")["links"].sum()) < MIN_TRAINING_LINKS:
+        raise InputError(
+            f"{place}: the training split holds {links} causal links, and training needs at least "
+            f'{MIN_TRAINING_LINKS}. Label more tweets, or set model = "reader".'
+        )
+    for split in ("train", "validation") if how.by == "corpus" else ("train", "validation", "test"):
+        _require_both_classes(place, f"the {split} split", tweets.filter(split=split))
 
 
 def _require_both_classes(place: str, part: str, tweets: pl.DataFrame) -> None:

@@ -1,4 +1,4 @@
-"""Plans one classifier's steps: its splits, its tagger, its training, and its use on each corpus."""
+"""Plans one classifier's steps: its splits, its training, and its use on each corpus."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
@@ -9,22 +9,24 @@ from ...adapters.hub.pretrained import Pretrained
 from ...adapters.lake.lake import Lake
 from ...adapters.lake.memo import Memo
 from ...adapters.lake.user_files import user_files
-from ...data_contracts.experiment.classifiers import ClassifierSpec, Settings
-from ...models.classifiers.saved import TAGGER_WEIGHTS_FILE, SavedClassifier, saved_files
+from ...adapters.progress import report_warning
+from ...data_contracts.experiment.classifiers import READER_ENCODER, READER_ENCODER_REVISION, ClassifierSpec, Settings
+from ...labels import POSTS, WRITTEN
+from ...models.classifiers.saved import READY_READER, TAGGER_FILES, SavedClassifier, saved_files
 from ..posts.cascades.steps import ScoredCorpus
 from ..posts.files import Excerpt
-from ..posts.periods import in_whole_windows
+from ..posts.periods import Stretch, in_whole_windows
+from ..posts.reading import StoredReader, ready_reader, trained_reader
 from ..posts.steps import ReadCorpus
-from ..posts.triggers import stored_tagger
 from ..step import Step
 from .coverage import add_up_coverage, measure_coverage
 from .embeddings import StoredEncoder, embed_corpus
 from .interval_steps import Tested
 from .raw_text import measure_on_raw_text
-from .scoring import Scorer, measure_on_corpus, score_corpus
+from .reader_training import READY_CORPORA, train_ready_reader, tune_reader
+from .scoring import Scorer, measure_on_corpus, score_as_read, score_corpus
 from .splits import Splitting, hold_out_corpus, split_training_corpora
-from .tagger import train_tagger
-from .training import Training, take_in_saved, train_classifier
+from .training import Training, take_in_ready, take_in_saved, train_classifier
 
 _EMBEDDING_VERSION = 2
 _SCORING_VERSION = 2
@@ -49,13 +51,12 @@ class ClassifierPlanner:
     name: str
     spec: ClassifierSpec
     corpora: Mapping[str, ReadCorpus]
-    # The corpora whose triggers a tagger finds.
-    tagged: frozenset[str]
     revision_of: Callable[[str], str]
 
     @cached_property
     def saved(self) -> SavedClassifier | None:
-        return SavedClassifier.read(Path(self.spec.saved)) if self.spec.saved else None
+        folder = READY_READER if self.spec.is_ready else self.spec.saved
+        return SavedClassifier.read(Path(folder)) if folder else None
 
     @cached_property
     def settings(self) -> Settings:
@@ -63,6 +64,8 @@ class ClassifierPlanner:
 
     @cached_property
     def encoder(self) -> Pretrained | None:
+        if self.is_reader:
+            return Pretrained(READER_ENCODER, READER_ENCODER_REVISION)
         if "encoder" not in self.settings.kind.keys:
             return None
         name = self.settings.encoder
@@ -76,31 +79,13 @@ class ClassifierPlanner:
         folds = range(1, self.spec.folds + 1) if self.spec.split == "topic" else [None]
         return [Trained(seed, fold, self._training(seed, fold)) for seed in self.spec.seeds for fold in folds]
 
-    def tagger(self, fold: int | None = None) -> Step | None:
-        if self.spec.saved:
-            return self.models[0].step if (Path(self.spec.saved) / TAGGER_WEIGHTS_FILE).exists() else None
-        if not self.spec.test_raw_text and self.tagged.isdisjoint(self.spec.score):
-            return None
-        encoder, splits = Pretrained(self.spec.tagger, self.revision_of(self.spec.tagger)), self._splits(fold)
-        return Step(
-            self.lake,
-            "tagger",
-            version=1,
-            subject=f"{splits.subject}, encoder {encoder.name}",
-            inputs={"tagger's revision": encoder.revision},
-            work=train_tagger,
-            arguments=(encoder, splits, self._tweets(*self.spec.train)),
-            title=f"train the tagger on {', '.join(self.spec.train)}{_of_fold(fold)}",
-            uses_model=True,
-        )
+    @property
+    def is_reader(self) -> bool:
+        return self.settings.model == "reader"
 
-    def trainings(self) -> list[Step]:
-        steps = []
-        for model in self.models:
-            tagger = self.tagger(model.fold)
-            constants = {**model.step.constants, **({"tagger_folder": _within_lake(tagger)} if tagger else {})}
-            steps += [replace(model.step, constants=constants), *([tagger] if tagger and not self.saved else [])]
-        return steps
+    def reader(self, model: Trained) -> StoredReader[Step]:
+        """What finds the events that the model links."""
+        return trained_reader(model.step) if self.is_reader and not self.spec.is_ready else ready_reader(self.lake)
 
     def tests(self) -> list[Tested]:
         kind = (self.name, self.settings.model, self.settings.variant)
@@ -114,7 +99,8 @@ class ClassifierPlanner:
         return corpus in self.spec.test or self.spec.split != "corpus"
 
     def tests_on_raw_text(self) -> list[Step]:
-        is_wanted = bool(self.spec.score) if self.spec.test_raw_text is None else self.spec.test_raw_text
+        by_default = bool(self.spec.score) or self.is_reader
+        is_wanted = self._is_tuned or (by_default if self.spec.test_raw_text is None else self.spec.test_raw_text)
         return [
             self._test_on_raw_text(model, corpus)
             for model in self.models
@@ -127,20 +113,25 @@ class ClassifierPlanner:
         scorer, stretches = self._scorer(model), corpus.stretches
         if settings.kind.reads_windows and "time" not in settings.ablate:
             stretches = in_whole_windows(stretches, settings.window_hours)
-        links = {
-            stretch: model.on(corpus.name, "scoring", _SCORING_VERSION)(
+        has_read = self.is_reader and corpus.reader == self.reader(model)
+
+        def step(stretch: Stretch) -> Step:
+            excerpt = self._as_read(corpus.excerpt(stretch))
+            scoring = model.on(corpus.name, "scoring", _SCORING_VERSION)(
                 inputs=asdict(stretch),
-                work=score_corpus,
-                arguments=(scorer, self._as_read(corpus.excerpt(stretch))),
+                work=score_as_read,
+                arguments=(model.step, excerpt),
                 title=f"score {corpus.name} with {self.name}",
                 partition=stretch.name,
                 tables=("causal_links",),
-                uses_model=True,
-                memos=_memos(scorer),
             )
-            for stretch in stretches
-        }
-        return ScoredCorpus(corpus, model.step, links)
+            if has_read:
+                return scoring
+            return replace(
+                scoring, work=score_corpus, arguments=(scorer, excerpt), uses_model=True, memos=_memos(scorer)
+            )
+
+        return ScoredCorpus(corpus, model.step, {stretch: step(stretch) for stretch in stretches})
 
     def coverage(self, corpus: ReadCorpus) -> Step:
         model = self.models[0]
@@ -176,15 +167,21 @@ class ClassifierPlanner:
         )
 
     def _test_on_raw_text(self, model: Trained, corpus: str) -> Step:
-        tagger, (splits, position) = self.tagger(model.fold), self._splits_of(corpus, model.fold)
-        return model.on(corpus, "raw_text_testing", 1)(
-            inputs={"position among the split corpora": position},
+        reader, (splits, position) = self.reader(model), self._splits_of(corpus, model.fold)
+        scorer = model.step if self.is_reader else self._scorer(model)
+        ready = ready_reader(self.lake) if self._is_tuned else None
+        return model.on(corpus, "raw_text_testing", 2)(
+            inputs={"position among the split corpora": position, "reader": reader.identity},
             work=measure_on_raw_text,
-            arguments=(self._scorer(model), tagger and stored_tagger(tagger), self._labelled(corpus), splits, position),
+            arguments=(scorer, reader, ready, self._labelled(corpus), splits, position),
             title=f"test {self.name} on the raw text of {corpus}{_of_fold(model.fold)}",
-            tables=("raw_text_scores",),
+            tables=("raw_text_scores", *(["tuning_gains"] if ready else [])),
             uses_model=True,
         )
+
+    @property
+    def _is_tuned(self) -> bool:
+        return self.is_reader and bool(self.spec.train)
 
     @cached_property
     def _embedder(self) -> StoredEncoder | None:
@@ -219,13 +216,13 @@ class ClassifierPlanner:
         return [self.corpora[name].labelled.tweets[0] for name in corpora]
 
     def _splits(self, fold: int | None) -> Step:
-        names, how = self.spec.train, Splitting(self.spec.split, fold, fold and self.spec.folds)
+        names, how = self.spec.train, Splitting(self.spec.split, fold, fold and self.spec.folds, self.is_reader)
         part = f", fold {fold} of {how.folds}" if fold else ""
         return Step(
             self.lake,
             "splits",
             version=2,
-            subject=f"training corpora {', '.join(names)}, by {how.by}{part}",
+            subject=f"training corpora {', '.join(names)}, by {how.by}{part}{', for a reader' * self.is_reader}",
             inputs={"split": asdict(how)},
             work=split_training_corpora,
             arguments=(self.name, how, dict(zip(names, self._tweets(*names), strict=True))),
@@ -235,7 +232,7 @@ class ClassifierPlanner:
     def _splits_of(self, corpus: str, fold: int | None) -> tuple[Step, int]:
         if corpus in self.spec.train:
             return self._splits(fold), self.spec.train.index(corpus)
-        learned = self.models[0].step if self.saved else self._splits(fold)
+        learned = self._splits(fold) if self.spec.train else self.models[0].step
         return Step(
             self.lake,
             "splits",
@@ -248,35 +245,44 @@ class ClassifierPlanner:
         ), 0
 
     def _training(self, seed: int, fold: int | None) -> Step:
-        corpora = {corpus: self._labelled(corpus) for corpus in self.spec.train}
-        job = Training(self.settings, self.encoder, seed, fold, self._splits(fold), corpora)
+        inputs = self.settings.in_effect() | {"seed": seed, "encoder": self.encoder and self.encoder.revision}
+        if self.spec.source_texts:
+            work, job, corpora = train_ready_reader, (self.settings, seed, Path(self.spec.source_texts)), READY_CORPORA
+            inputs["labels"] = [user_files(self.lake).fingerprint(file) for file in (POSTS, WRITTEN)]
+        else:
+            labelled = {corpus: self._labelled(corpus) for corpus in self.spec.train}
+            work, corpora = tune_reader if self.is_reader else train_classifier, self.spec.train
+            job = (Training(self.settings, self.encoder, seed, fold, self._splits(fold), labelled),)
+            inputs |= {"ready reader": ready_reader(self.lake).identity} if self.is_reader else {}
         step = Step(
             self.lake,
             "training",
-            version=3,
+            version=4,
             subject=f"classifier {self.name}, seed {seed}{_of_fold(fold)}",
-            inputs=self.settings.in_effect() | {"seed": seed, "encoder": self.encoder and self.encoder.revision},
-            work=train_classifier,
-            arguments=(job,),
+            inputs=inputs,
+            work=work,
+            arguments=job,
             title=f"train {self.name}, seed {seed}{_of_fold(fold)}",
             tables=("classifiers", "training_curves"),
             uses_model=True,
         )
         checkpoints = Memo.of(self.lake, "checkpoints", step.key).folder
-        return self._named(replace(step, arguments=(job, checkpoints)), self.spec.train)
+        return self._named(replace(step, arguments=(*job, checkpoints)), corpora)
 
     def _taken_in(self) -> Step:
-        assert self.spec.saved and self.saved
-        files = saved_files(Path(self.spec.saved))
+        assert self.saved
+        files = saved_files(Path(self.spec.saved or READY_READER))
+        if any(file.name in TAGGER_FILES for file in files):
+            report_warning(f"{self.spec.saved} has a trigger tagger. It is kept, and the reader finds the triggers.")
         step = Step(
             self.lake,
             "saved_classifiers",
             version=1,
             subject=f"classifier {self.name}",
             inputs={"files": {file.name: user_files(self.lake).fingerprint(file) for file in files}},
-            work=take_in_saved,
-            arguments=(files,),
-            title=f"take in the saved classifier {self.name}",
+            work=take_in_saved if self.spec.saved else take_in_ready,
+            arguments=(files,) if self.spec.saved else (),
+            title=f"take in the saved classifier {self.name}" if self.spec.saved else "take in the ready reader",
             tables=("classifiers",),
         )
         return self._named(step, tuple(self.saved.training_corpora))

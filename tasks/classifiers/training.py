@@ -18,15 +18,21 @@ from ...adapters.progress import report_progress
 from ...data_contracts.experiment.classifiers import Settings
 from ...data_contracts.tables.classifiers import CLASSIFIERS, TRAINING_CURVES
 from ...models.classifiers.corpus import Labelled
-from ...models.classifiers.saved import SEEN_FILE, SavedClassifier
+from ...models.classifiers.saved import READY_READER, SEEN_FILE, SavedClassifier, saved_files
 from ...models.tweets.splits import text_hashes
+from ..loaded import loaded
 from ..posts.files import Excerpt, read_corpus
 from ..posts.periods import F
+from ..posts.reading import open_reader
 from .splits import read_splits
 
 if TYPE_CHECKING:
     from ...models.classifiers.classifier import Classifier
     from ...models.classifiers.model import PairModel
+    from ...models.classifiers.training import Checkpoint, Epoch
+    from ...models.reader.as_classifier import ReaderClassifier
+
+_LAST_EPOCH = "last-epoch.pt"
 
 
 @dataclass(frozen=True)
@@ -40,21 +46,13 @@ class Training(Generic[F]):
 
 
 def train_classifier(job: Training[Path], checkpoints: Path, folder: Path) -> None:
-    import torch
-
-    from ...models.classifiers.training import Checkpoint, train
+    from ...models.classifiers.training import train
     from ...models.hardware import best_device
 
     corpora = [read_corpus(one).labelled(read_splits(job.splits, i)) for i, one in enumerate(job.corpora.values())]
-    device, last_epoch = best_device(), checkpoints / "last-epoch.pt"
-
-    def keep(checkpoint: Checkpoint) -> None:
-        with replacing(last_epoch) as unfinished, unfinished.open("wb") as file:
-            torch.save(checkpoint, file)
-
-    resume = torch.load(last_epoch, map_location="cpu", weights_only=True) if last_epoch.exists() else None
-    build = partial(_untrained, job.settings, job.encoder)
-    training = train(build, corpora, job.seed, device, resume, keep, report_progress)
+    build, device = partial(_untrained, job.settings, job.encoder), best_device()
+    keep = partial(keep_checkpoint, checkpoints)
+    training = train(build, corpora, job.seed, device, last_checkpoint(checkpoints), keep, report_progress)
     training.classifier.save_weights(folder)
     np.savez(folder / SEEN_FILE, trained=_hashes(corpora, "train", "validation"), tested=_hashes(corpora, "test"))
     saved = SavedClassifier(
@@ -70,11 +68,32 @@ def train_classifier(job: Training[Path], checkpoints: Path, folder: Path) -> No
         best_epoch=training.best_epoch,
         device=device.type,
     )
-    saved.write(folder)
-    _record(saved, job.fold, folder, was_saved=False)
-    curve = TRAINING_CURVES.schema(without=("classifier_id", "classifier"))
-    write_table(pl.DataFrame([asdict(epoch) for epoch in training.curve], curve), TRAINING_CURVES, folder)
+    record_training(saved, job.fold, training.curve, folder)
     remove(checkpoints)
+
+
+def keep_checkpoint(folder: Path, checkpoint: "Checkpoint") -> None:
+    import torch
+
+    with replacing(folder / _LAST_EPOCH) as unfinished, unfinished.open("wb") as file:
+        torch.save(checkpoint, file)
+
+
+def last_checkpoint(folder: Path) -> "Checkpoint | None":
+    import torch
+
+    return torch.load(file, map_location="cpu", weights_only=True) if (file := folder / _LAST_EPOCH).exists() else None
+
+
+def record_training(saved: SavedClassifier, fold: int | None, curve: Sequence["Epoch"], folder: Path) -> None:
+    saved.write(folder)
+    _record(saved, fold, folder, was_saved=False)
+    schema = TRAINING_CURVES.schema(without=("classifier_id", "classifier"))
+    write_table(pl.DataFrame([asdict(epoch) for epoch in curve], schema), TRAINING_CURVES, folder)
+
+
+def take_in_ready(folder: Path) -> None:
+    take_in_saved(saved_files(READY_READER), folder)
 
 
 def take_in_saved(files: Sequence[Path], folder: Path) -> None:
@@ -84,11 +103,14 @@ def take_in_saved(files: Sequence[Path], folder: Path) -> None:
     _record(SavedClassifier.read(folder), None, folder, was_saved=True)
 
 
-def load_classifier(folder: Path) -> "Classifier":
+def load_classifier(folder: Path) -> "Classifier | ReaderClassifier":
     from ...models.classifiers.classifier import Classifier
     from ...models.hardware import best_device
+    from ...models.reader.as_classifier import ReaderClassifier
 
     saved = SavedClassifier.read(folder)
+    if saved.settings.model == "reader":
+        return ReaderClassifier(loaded(open_reader, folder))
     encoder = Pretrained(saved.settings.encoder, saved.encoder_revision) if saved.encoder_revision else None
     return Classifier.load(folder, _untrained(saved.settings, encoder), best_device())
 

@@ -51,7 +51,7 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
         return Step(
             lake,
             "post_files",
-            version=2,
+            version=3,
             subject=f"corpus {corpus}",
             inputs=inputs,
             work=work,
@@ -81,7 +81,7 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
 def merged_posts(corpus: str, spec: CorpusSpec, files: list[Step]) -> Posts:
     if files[0].stage == _STORYLINE_STAGE:
         return Posts(corpus, tuple(files), {UNDATED: files[0]}, files[0])
-    step = partial(Step, files[0].lake, version=1, subject=f"corpus {corpus}", constants=_constants(corpus))
+    step = partial(Step, files[0].lake, version=2, subject=f"corpus {corpus}", constants=_constants(corpus))
     # In order of content, so that renaming the files changes nothing.
     by_key = sorted(files, key=lambda file: file.key)
     # It alone shapes the plan, which is therefore drawn again once and not after each file.
@@ -130,7 +130,7 @@ def _storyline(lake: Lake, corpus: str, spec: CorpusSpec) -> Step:
     return Step(
         lake,
         _STORYLINE_STAGE,
-        version=1,
+        version=2,
         subject=f"corpus {corpus}",
         inputs={"files": sorted(named)},
         work=ingest_storyline,

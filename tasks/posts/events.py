@@ -1,68 +1,122 @@
-"""Algorithm 1's events: a tweet's labelled ones, or those that a tagger or the patterns find."""
+"""Algorithm 1's events: a tweet's labelled ones, or those that the reader finds."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
 
 from ...adapters.lake.frames import write_table
+from ...adapters.progress import report_warning
 from ...adapters.readers.tweets.labels import MAX_EVENTS
 from ...data_contracts.errors import InputError
 from ...data_contracts.tables.tweets import EVENTS
-from ...models.classifiers.corpus import Span
-from ...models.tweets.arguments import find_arguments
-from ...models.tweets.triggers import find_triggers
 from .files import SPAN, gather, spanned_text
 from .periods import Period
-from .triggers import StoredTagger, tagged
+from .reading import StoredReader, read_texts
+
+_FIGURE = r"[$€£]?\b\d+(?:[.,]\d+)*(?:\s?(?i:k|m|bn|million|billion)\b|%)?"
 
 
-def find_events(corpus: str, tagger: StoredTagger[Path] | None, period: Period[Path], folder: Path) -> None:
-    """Writes `events`, and `links`: the labelled ones, by event_id."""
-    rows = gather(period.days, "tweets", "tweet_id", "text", "posted_at", "labelled")
-    raw = rows.filter(~pl.col("labelled"))
-    texts = raw["text"].unique(maintain_order=True).to_list()
-    storms = period.storms_of(texts)
-    patterns = [find_triggers(text, storms) for text in texts]
-    found = raw.join(_event_rows(texts, tagged(tagger, texts, patterns) if tagger else patterns), on="text")
-    found = found.with_columns(found_by=pl.lit("tagger" if tagger else "pattern"))
-    labelled = gather(period.days, "labelled_events").join(rows, on="tweet_id").with_columns(found_by=pl.lit("label"))
-    _refuse_crowded_tweets(corpus, labelled)
-    # Events are numbered by their place in the text: the order of a file's labels may give the cause away.
-    events = (
-        pl.concat([labelled, found], how="diagonal_relaxed")
-        .sort("posted_at", "tweet_id", *SPAN, "label_id", nulls_last=True)
-        .with_columns(
-            event_id=pl.format("{}-{}", "tweet_id", pl.int_range(1, pl.len() + 1).over("tweet_id")),
-            trigger=spanned_text(),
-        )
-    )
-    write_table(events, EVENTS, folder)
-
-    links = gather(period.days, "labelled_links")
-    for end in ("cause", "effect"):
-        ids = events.select("tweet_id", **{f"{end}_label_id": "label_id", f"{end}_event_id": "event_id"})
-        links = links.join(ids, on=["tweet_id", f"{end}_label_id"])
-    links.select("cause_event_id", "effect_event_id").unique().sort(pl.all()).write_parquet(folder / "links.parquet")
-
-
-def _event_rows(texts: Sequence[str], spans: Sequence[Sequence[Span]]) -> pl.DataFrame:
-    rows = [
-        (text, *span, json.dumps(arguments, ensure_ascii=False) if arguments else None)
-        for text, triggers in zip(texts, spans, strict=True)
-        for span, arguments in zip(triggers, find_arguments(text, triggers), strict=True)
+def find_events(corpus: str, reader: StoredReader[Path], period: Period[Path], folder: Path) -> None:
+    """Writes `events`, and by event_id their `meanings`, the reader's `pairs` and the labelled `links`; and
+    `place_names`, the spans of each tweet that name places."""
+    days = period.days
+    labelled = _labelled_events(corpus, days)
+    given = labelled.group_by("tweet_id").agg(given=pl.concat_list(SPAN))
+    tweets = gather(days, "tweets", "tweet_id", "text", "posted_at", "labelled").join(given, "tweet_id", "left")
+    tweets = tweets.sort("posted_at", "tweet_id", nulls_last=True)
+    triggers = [
+        [(start, end) for start, end in spans or ()] if is_labelled else None
+        for is_labelled, spans in tweets.select("labelled", "given").iter_rows()
     ]
-    schema = {"text": pl.String, **dict.fromkeys(SPAN, pl.Int64), "arguments": pl.String}
-    return pl.DataFrame(rows, schema, orient="row")
+    read = tweets.hstack(read_texts(reader, tweets["text"].to_list(), triggers))
+    _items(read, "places").write_parquet(folder / "place_names.parquet")
+
+    events = _items(read, "events", "text", "labelled").with_columns(number=pl.int_range(pl.len()).over("tweet_id"))
+    events = _within_limit(events).join(
+        labelled.drop(*SPAN, "text", "posted_at"),
+        ["tweet_id", "number"],
+        "left",
+        suffix="_given",
+        maintain_order="left",
+    )
+    is_typed = pl.col("event_type_given").is_not_null()
+    events = events.with_columns(
+        *(pl.when(is_typed).then(f"{name}_given").otherwise(name).alias(name) for name in ("event_type", "status")),
+        thing=pl.coalesce(spanned_text("thing"), pl.when(~is_typed).then("thing")),
+        probability=pl.when(is_typed).then(1.0).otherwise("probability"),
+        event_id=_event_ids(),
+        trigger=spanned_text(),
+        found_by=pl.when("labelled").then(pl.lit("label")).otherwise(pl.lit("reader")),
+    )
+    write_table(
+        events.with_columns(arguments=pl.when("labelled").then("arguments").otherwise(_arguments())), EVENTS, folder
+    )
+    meanings = ("event_id", "event_type", "status", "thing", "name", "probability")
+    events.select(meanings).write_parquet(folder / "meanings.parquet")
+    pairs = _items(read, "pairs").rename({"cause": "cause_number", "effect": "effect_number"})
+    _by_event_id(pairs, events, "number", "probability").write_parquet(folder / "pairs.parquet")
+    _write_links(days, events, folder)
 
 
-def _refuse_crowded_tweets(corpus: str, events: pl.DataFrame) -> None:
-    """A tweet's candidate pairs grow with the square of its events."""
-    crowded = events.group_by("tweet_id").len().filter(pl.col("len") > MAX_EVENTS).sort("tweet_id")
-    if len(crowded):
+def number_labelled_events(corpus: str, days: Sequence[Path], folder: Path) -> None:
+    """Writes `events` and `links` of tweets that all have labels, with no word from a reader."""
+    events = _labelled_events(corpus, days).with_columns(event_id=_event_ids(), found_by=pl.lit("label"))
+    write_table(events.with_columns(trigger=spanned_text()), EVENTS, folder)
+    _write_links(days, events, folder)
+
+
+def _labelled_events(corpus: str, days: Sequence[Path]) -> pl.DataFrame:
+    """Numbered by their place in the text: the order of a file's labels may give the cause away."""
+    tweets = gather(days, "tweets", "tweet_id", "text", "posted_at")
+    events = gather(days, "labelled_events").drop("trigger").join(tweets, on="tweet_id")
+    # A tweet's candidate pairs grow with the square of its events.
+    if len(crowded := events.group_by("tweet_id").len().filter(pl.col("len") > MAX_EVENTS).sort("tweet_id")):
         tweet_id, count = crowded.row(0)
         raise InputError(
             f"corpora.{corpus}: tweet {tweet_id} has {count} labelled events, and the limit is "
             f"{MAX_EVENTS}. Split its text into several records."
         )
+    events = events.sort("posted_at", "tweet_id", *SPAN, "label_id", nulls_last=True)
+    return events.with_columns(number=pl.int_range(pl.len()).over("tweet_id"))
+
+
+def _within_limit(events: pl.DataFrame) -> pl.DataFrame:
+    is_kept = pl.col("probability").rank("ordinal", descending=True).over("tweet_id") <= MAX_EVENTS
+    if len(crowded := events.filter(~is_kept)["tweet_id"].unique(maintain_order=True)):
+        report_warning(
+            f"{len(crowded):,} texts, such as that of {crowded[0]}, have over {MAX_EVENTS} events, and keep the most "
+            "probable. Split them into several records to keep all."
+        )
+    return events.filter(is_kept)
+
+
+def _items(read: pl.DataFrame, column: str, *beside: str) -> pl.DataFrame:
+    return read.select("tweet_id", *beside, column).filter(pl.col(column).list.len() > 0).explode(column).unnest(column)
+
+
+def _event_ids() -> pl.Expr:
+    return pl.format("{}-{}", "tweet_id", pl.int_range(1, pl.len() + 1).over("tweet_id"))
+
+
+def _arguments() -> pl.Expr:
+    """A thing that opens with a figure is a quantity of its subject. In "Highway 6" the figure is part of a name."""
+    thing = pl.col("thing").str
+    counted = rf"^(?:\p{{Ll}}+ |\p{{Lu}}\p{{Ll}}+ \p{{Ll}}+ |(?i:over|nearly|about|some) )*({_FIGURE})(?:\s+|$)"
+    parts = {"quantity": thing.extract(counted), "subject": thing.replace(counted, "").replace("", None)}
+    fields = (
+        pl.when(part.is_not_null()).then(pl.struct(part.alias(n)).struct.json_encode()) for n, part in parts.items()
+    )
+    return pl.concat_str(fields, ignore_nulls=True).str.replace('"}{"', '","', literal=True).replace("", None)
+
+
+def _write_links(days: Sequence[Path], events: pl.DataFrame, folder: Path) -> None:
+    links = _by_event_id(gather(days, "labelled_links"), events, "label_id")
+    links.unique().sort(pl.all()).write_parquet(folder / "links.parquet")
+
+
+def _by_event_id(pairs: pl.DataFrame, events: pl.DataFrame, key: str, *beside: str) -> pl.DataFrame:
+    for end in ("cause", "effect"):
+        ids = events.select("tweet_id", **{f"{end}_{key}": key, f"{end}_event_id": "event_id"})
+        pairs = pairs.join(ids, on=["tweet_id", f"{end}_{key}"], maintain_order="left")
+    return pairs.select("cause_event_id", "effect_event_id", *beside)

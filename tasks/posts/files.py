@@ -1,7 +1,6 @@
 """The files that the tweet steps hand to each other, and reading them as a classifier's input."""
 
-import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic
@@ -11,8 +10,7 @@ import polars as pl
 
 from ...adapters.lake.fingerprint import fingerprint
 from ...adapters.lake.frames import scan
-from ...adapters.lake.memo import Memo
-from ...models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments, Span
+from ...models.classifiers.corpus import Corpus, Embeddings, Labelled, Mentions, Moments
 from .periods import ALWAYS, F, Stretch
 
 SPAN = ("span_start", "span_end")
@@ -25,7 +23,7 @@ class Excerpt(Generic[F]):
 
     # `tweets`, `labelled_events` and `labelled_links`.
     tweets: tuple[F, ...]
-    # `events`, and `links`: the labelled ones, by event_id.
+    # As `find_events` writes them; for training and testing, only `events` and `links`.
     events: tuple[F, ...]
     # `place_mentions`, `time_mentions`, `tweet_positions` and `towns`.
     places: tuple[F, ...] = ()
@@ -94,20 +92,8 @@ def positions_of(rows: pl.DataFrame) -> np.ndarray:
     return rows.select("latitude", "longitude").to_numpy().astype(np.float64)
 
 
-def spanned_text() -> pl.Expr:
-    return pl.col("text").str.slice(pl.col("span_start"), pl.col("span_end") - pl.col("span_start"))
-
-
-def remembered_spans(
-    memo: Memo, keys: pl.Series, find: Callable[[list[int]], Sequence[Sequence[Span]]]
-) -> list[list[Span]]:
-    """The spans for each key. `find` is given the positions of those that the memo lacks."""
-    inputs = keys.to_frame().with_row_index("row")
-    memo.fill(
-        inputs, lambda rows: pl.DataFrame({"spans": [json.dumps(spans) for spans in find(rows["row"].to_list())]})
-    )
-    stored = memo.read(inputs, pl.Schema({"spans": pl.String}))["spans"]
-    return [[(start, end) for start, end in json.loads(spans)] for spans in stored]
+def spanned_text(span: str = "span") -> pl.Expr:
+    return pl.col("text").str.slice(pl.col(f"{span}_start"), pl.col(f"{span}_end") - pl.col(f"{span}_start"))
 
 
 def _mentions(places: Sequence[Path], tweets: pl.DataFrame) -> tuple[Mentions, pl.Series]:

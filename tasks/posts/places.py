@@ -1,5 +1,6 @@
 """The places and times that a corpus's tweets name, and where each tweet stands."""
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,18 +8,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from ...adapters.hub.pretrained import Pretrained
 from ...adapters.lake.frames import write_table
-from ...adapters.lake.memo import Memo, text_keys
-from ...data_contracts.tables.tweets import PLACE_MENTIONS, TIME_MENTIONS, TWEET_POSITIONS
-from ...models.classifiers.corpus import Span
+from ...data_contracts.experiment.tweets import CorpusSpec
+from ...data_contracts.tables.places import PLACE_MENTIONS, TWEET_POSITIONS
+from ...data_contracts.tables.tweets import TIME_MENTIONS
 from ...models.tweets.globe import unit_vectors
-from ..loaded import keeping_loaded, loaded
-from .files import SPAN, gather, positions_of, remembered_spans, spanned_text
+from ..step import Step
+from .files import SPAN, gather, of_tweets, positions_of, spanned_text
 from .periods import Period
 
 if TYPE_CHECKING:
-    from ...models.tweets.ner import PlaceFinder
     from ...models.tweets.places import Mention
 
 _TOWN = {"place": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
@@ -26,16 +25,37 @@ _TOWN = {"place": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
 _TOWN_DECIMALS = 2
 
 
-def find_places(model: Pretrained | None, memo: Memo, period: Period[Path], folder: Path) -> None:
+def places_step(corpus: str, spec: CorpusSpec, period: Period[Step], events: Sequence[Step]) -> Step:
+    return Step(
+        period.days[0].lake,
+        "places",
+        version=3,
+        subject=f"corpus {corpus}",
+        inputs={"days": len(period.days)},
+        work=find_places,
+        arguments=(period, events),
+        title=f"find places in {corpus}",
+        partition=period.stretch.name,
+        tables=("place_mentions", "time_mentions", "tweet_positions"),
+        constants={"corpus": corpus},
+    )
+
+
+def find_places(period: Period[Path], events: Sequence[Path], folder: Path) -> None:
     """Writes the three tables, and `towns`: the gazetteer's point for each town at which a tweet stands."""
     from ...models.tweets.places import locate, main_time_zone
     from ...models.tweets.times import find_times
 
     tweets = gather(period.days, "tweets")
-    context = gather([*period.earlier, *period.days], "tweets", "text", "latitude", "longitude")
-    texts = context["text"].unique(maintain_order=True).to_list()
-    spans = _marked(model, memo, texts) if model else [[]] * len(texts)
-    found = locate(texts, spans, period.storms_of(texts), positions_of(context.drop_nulls("latitude")))
+    context = gather([*period.earlier, *period.days], "tweets", "tweet_id", "text", "latitude", "longitude")
+    named = of_tweets(gather(events, "place_names"), context)
+    marked = named.group_by("tweet_id").agg(spans=pl.concat_list(SPAN))
+    distinct = context.unique("text", keep="first", maintain_order=True)
+    distinct = distinct.join(marked, on="tweet_id", how="left", maintain_order="left")
+    texts = distinct["text"].to_list()
+    spans = [[(start, end) for start, end in found or ()] for found in distinct["spans"].to_list()]
+    storms = _storms(gather(events, "meanings", "name"), named.join(context, on="tweet_id"))
+    found = locate(texts, spans, storms, positions_of(context.drop_nulls("latitude")))
 
     mentions = tweets.select("tweet_id", "text").join(_mention_rows(texts, found), on="text")
     mentions = mentions.with_columns(mention=spanned_text()).sort("tweet_id", "span_start")
@@ -54,17 +74,11 @@ def find_places(model: Pretrained | None, memo: Memo, period: Period[Path], fold
     write_table(pl.DataFrame(times, TIME_MENTIONS.schema(without=("corpus",)), orient="row"), TIME_MENTIONS, folder)
 
 
-@keeping_loaded()
-def _marked(model: Pretrained, memo: Memo, texts: Sequence[str]) -> list[list[Span]]:
-    return remembered_spans(memo, text_keys(texts), lambda rows: loaded(_finder, model).find([texts[i] for i in rows]))
-
-
-def _finder(model: Pretrained) -> "PlaceFinder":
-    from ...models.hardware import best_device, fast_dtype
-    from ...models.tweets.ner import PlaceFinder
-
-    with model.files("place_model", "dslim/distilbert-NER") as files:
-        return PlaceFinder(files, best_device(), fast_dtype(best_device()))
+def _storms(events: pl.DataFrame, places: pl.DataFrame) -> set[str]:
+    """The names that the reader takes more often for a storm's than for a place's."""
+    as_storm = Counter(events["name"].drop_nulls().str.to_lowercase())
+    as_place = Counter(places.select(spanned_text().str.to_lowercase()).to_series())
+    return {name for name, count in as_storm.items() if count > as_place[name]}
 
 
 def _mention_rows(texts: Sequence[str], found: Sequence[Sequence["Mention"]]) -> pl.DataFrame:

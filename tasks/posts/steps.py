@@ -1,88 +1,80 @@
-"""Plans the steps that read a corpus's places and events, period by period."""
+"""Plans the steps that read a corpus's events and places, period by period."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from ...adapters.hub.pretrained import Pretrained
-from ...adapters.lake.memo import Memo
+from ...data_contracts.experiment.own_types import TypeSpec
+from ...data_contracts.experiment.tweets import CorpusSpec
 from ..step import Step
-from .events import find_events
+from .events import find_events, number_labelled_events
 from .files import Excerpt
 from .periods import Period, Stretch
-from .places import find_places
-from .triggers import stored_tagger
-
-_MARKING_VERSION = 1
+from .places import places_step
+from .reading import StoredReader
 
 
 @dataclass(frozen=True)
 class ReadCorpus:
     name: str
+    spec: CorpusSpec
+    own_types: Mapping[str, TypeSpec]
     # The labelled tweets by themselves, which are all that training and testing read.
     labelled: Excerpt[Step]
     periods: Sequence[Period[Step]]
-    places: Mapping[Stretch, Step]
+    # The same periods, with the steps that publish `tweets` as their days.
+    published: Sequence[Period[Step]]
     events: Mapping[Stretch, Step] = field(default_factory=dict)
+    places: Mapping[Stretch, Step] = field(default_factory=dict)
+    reader: StoredReader[Step] | None = None
 
     @property
     def stretches(self) -> list[Stretch]:
         return [period.stretch for period in self.periods]
 
-    def with_events(self, tagger: Step | None) -> Self:
-        return replace(self, events={period.stretch: _events(self.name, period, tagger) for period in self.periods})
+    @property
+    def steps(self) -> list[Step]:
+        return [*self.events.values(), *self.places.values()]
+
+    def read_by(self, reader: StoredReader[Step]) -> Self:
+        events = {period.stretch: _events(self.name, period, reader) for period in self.periods}
+        places = {
+            period.stretch: places_step(self.name, self.spec, period, period.context.among(events))
+            for period in self.periods
+        }
+        return replace(self, events=events, places=places, reader=reader)
 
     def excerpt(self, stretch: Stretch) -> Excerpt[Step]:
         days = tuple(day for period in self.periods if stretch.overlaps(period.stretch) for day in period.days)
         return Excerpt(days, stretch.among(self.events), stretch.among(self.places), stretch)
 
 
-def places_steps(corpus: str, periods: Sequence[Period[Step]], model: Pretrained | None) -> dict[Stretch, Step]:
-    return {period.stretch: _places(corpus, period, model) for period in periods}
-
-
-def read_labelled(corpus: str, labelled: Step, model: Pretrained | None) -> Excerpt[Step]:
-    """With no word from the unlabelled tweets or from a tagger, so that neither can have a model trained again."""
+def read_labelled(corpus: str, spec: CorpusSpec, labelled: Step, reader: StoredReader[Step]) -> Excerpt[Step]:
+    """With no word from the unlabelled tweets, so that they cannot have a model trained again. Only the places rest on
+    the reader."""
     alone, name = Period((labelled,)), f"the labelled tweets of {corpus}"
-    events = replace(_events(corpus, alone, None), stage="labelled_events", title=f"number the events of {name}")
-    places = replace(_places(corpus, alone, model), stage="labelled_places", title=f"find places in {name}")
-    return Excerpt((labelled,), (replace(events, tables=()),), (replace(places, tables=()),))
-
-
-def _places(corpus: str, period: Period[Step], model: Pretrained | None) -> Step:
-    lake, revision = period.days[0].lake, model and model.revision
-    memo = Memo.of(lake, "places", _MARKING_VERSION, revision)
-    return Step(
-        lake,
-        "places",
-        version=2,
-        subject=f"corpus {corpus}",
-        inputs={"place model's revision": revision, "storms": period.storms, "days": len(period.days)},
-        work=find_places,
-        arguments=(model, memo, period),
-        title=f"find places in {corpus}",
-        partition=period.stretch.name,
-        tables=("place_mentions", "time_mentions", "tweet_positions"),
-        constants={"corpus": corpus},
-        uses_model=model is not None,
-        memos=(memo,) if model else (),
+    arguments, title = (corpus, (labelled,)), f"number the events of {name}"
+    events = Step(labelled.lake, "labelled_events", 4, f"corpus {corpus}", {}, number_labelled_events, arguments, title)
+    read = replace(_events(corpus, alone, reader), stage="labelled_readings", title=f"read {name}", tables=())
+    places = replace(
+        places_step(corpus, spec, alone, (read,)), stage="labelled_places", title=f"find places in {name}", tables=()
     )
+    return Excerpt((labelled,), (events,), (places,))
 
 
-def _events(corpus: str, period: Period[Step], tagger: Step | None) -> Step:
-    stored = tagger and stored_tagger(tagger)
+def _events(corpus: str, period: Period[Step], reader: StoredReader[Step]) -> Step:
     return Step(
         period.days[0].lake,
         "events",
-        version=3,
+        version=4,
         subject=f"corpus {corpus}",
-        inputs={"storms": period.storms},
+        inputs={"reader": reader.identity},
         work=find_events,
-        arguments=(corpus, stored, replace(period, earlier=())),
+        arguments=(corpus, reader, replace(period, earlier=())),
         title=f"find events in {corpus}",
         partition=period.stretch.name,
         tables=("events",),
         constants={"corpus": corpus},
-        uses_model=stored is not None,
-        memos=(stored.memo,) if stored else (),
+        uses_model=True,
+        memos=(reader.memo,),
     )

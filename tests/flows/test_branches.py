@@ -17,7 +17,7 @@ TWEETS = str(files("knockon.examples") / "data" / "tweets.jsonl")
 def with_classifier(project, **keys):
     project.settings |= {
         "name": f"study-{uuid.uuid4().hex[:8]}",
-        "corpora": {"storm": {"path": TWEETS, "place_model": "", "triggers": "patterns"}},
+        "corpora": {"storm": {"path": TWEETS}},
         "classifiers": {"prior": {"model": "word_prior", "train": "storm", **keys}},
         "graphs": [{"models": ["a"]}],
     }

@@ -127,7 +127,7 @@ def test_a_full_disk_leaves_the_database_as_it_was(project, monkeypatch):
 
 def test_the_only_worker_is_killed_while_it_trains(project):
     project.settings |= {
-        "corpora": {"storm": {"path": str(EXAMPLE.parent / "data" / "tweets.jsonl"), "place_model": ""}},
+        "corpora": {"storm": {"path": str(EXAMPLE.parent / "data" / "tweets.jsonl")}},
         "classifiers": {"prior": {"model": "word_prior", "train": "storm"}},
         "compute": {"workers": 1},
     }

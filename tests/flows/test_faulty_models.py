@@ -97,7 +97,7 @@ def test_a_budget_that_runs_out_in_labelling_publishes_what_is_whole(project, ll
     project.record_chains("m", {PAIRS[0]: [[PAIRS[0][0], "damage", PAIRS[0][1]]]})
     project.serve("big", llm)
     project.settings |= {
-        "corpora": {"a": {"path": "tweets.csv", "place_model": "", "labeller": {"model": "big"}}},
+        "corpora": {"a": {"path": "tweets.csv", "labeller": {"model": "big"}}},
         "graphs": [{"models": ["m"]}],
         "budget": {"calls": 3},
     }

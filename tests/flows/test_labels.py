@@ -7,7 +7,7 @@ def test_a_models_labels_and_a_correction_reach_the_tables(project, llm):
     project.write_csv("tweets.csv", tweets, ("id", "text"))
     project.write_csv("review.csv", [(tweets[0][0], "rain", "closed", "no")], ("tweet_id", "cause", "effect", "causal"))
     project.serve("big", llm)
-    corpus = {"path": "tweets.csv", "place_model": "", "labeller": {"model": "big"}}
+    corpus = {"path": "tweets.csv", "labeller": {"model": "big"}}
     project.settings["corpora"] = {"a": corpus | {"corrections": "review.csv"}, "b": corpus}
     project.run()
     assert project.sql(

@@ -31,7 +31,7 @@ def test_one_run_goes_from_raw_tweets_to_graphs_and_its_classifier_can_be_correc
     llm.answer = while_the_file_changes
     project.serve("big", llm)
     project.settings |= {
-        "corpora": {"storm": {"path": "tweets.csv", "place_model": "", "triggers": "patterns"}},
+        "corpora": {"storm": {"path": "tweets.csv"}},
         "classifiers": {"words": {"model": "word_prior", "train": "starter", "score": "storm"}},
         "pairs": {"found": {"cascades": "storm", "model": "big", "limit": 2}},
         "graphs": [{"models": ["big"]}],

@@ -11,7 +11,7 @@ def test_from_files_to_sql_and_then_only_what_changed(project, small_encoder):
         "models": {"tiny": {"name": "HuggingFaceTB/SmolLM2-135M-Instruct"}},
         "graphs": [{"models": ["tiny"], "mode": "paper", "max_tokens": 24}],
         "corpora": {
-            "labelled": {"path": str(DATA / "tweets.jsonl"), "place_model": ""},
+            "labelled": {"path": str(DATA / "tweets.jsonl")},
             "flood": {"path": str(DATA / "raw-tweets.csv"), "sample_every": 2, "sample": "chronological"},
         },
         "classifiers": {

@@ -124,7 +124,7 @@ def merge_tweets(parts: Sequence[tuple[Path, str]], day: str | None, folder: Pat
     LABELLED_EVENTS.to_frame().write_parquet(folder / "labelled_events.parquet")
     LABELLED_LINKS.to_frame().write_parquet(folder / "labelled_links.parquet")
     if not parts:
-        TWEETS.schema(without=("corpus",)).to_frame().write_parquet(tweets)
+        TWEETS.schema(without=("corpus", "language")).to_frame().write_parquet(tweets)
         return
     # A day that came in one file is on the disk already.
     try:

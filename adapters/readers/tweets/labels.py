@@ -6,13 +6,17 @@ from typing import Any
 
 import polars as pl
 
+from ....data_contracts.event_types import STATUSES, TYPES
 from ....models.classifiers.corpus import Span
+from ..columns import name_key
 from ..reading import RowError
 
 MAX_EVENTS = 100
+_TYPES = {name_key(name): name for name in TYPES}
 LABELLED_EVENTS = pl.Schema(
     {"tweet_id": pl.String(), "label_id": pl.String(), "trigger": pl.String()}
     | {"span_start": pl.Int64(), "span_end": pl.Int64(), "arguments": pl.String()}
+    | {"event_type": pl.String(), "status": pl.String(), "thing_start": pl.Int64(), "thing_end": pl.Int64()}
 )
 LABELLED_LINKS = pl.Schema({"tweet_id": pl.String(), "cause_label_id": pl.String(), "effect_label_id": pl.String()})
 
@@ -67,9 +71,26 @@ def _events(text: str, tokens: list[Any], items: list[Any]) -> list[dict[str, An
             "span_start": spans[name][0],
             "span_end": spans[name][1],
             "arguments": json.dumps(event["arguments"], ensure_ascii=False) if event.get("arguments") else None,
+            **_meaning(text, event, spans[name]),
         }
         for name, event in events.items()
     ]
+
+
+def _meaning(text: str, event: dict[str, Any], trigger: Span) -> dict[str, Any]:
+    """A type of some other scheme is passed over, and the reader gives the event one of its own."""
+    kind, status = (name_key(str(event.get(key) or "")) for key in ("type", "status"))
+    if kind not in _TYPES:
+        return {}
+    if status not in ("", *STATUSES):
+        raise RowError(f'an event\'s status is "{event["status"]}": choose one of {", ".join(STATUSES)}')
+    meaning: dict[str, Any] = {"event_type": _TYPES[kind], "status": status or "reported"}
+    if thing := str(event.get("thing") or "").strip():
+        spans = [mention.span() for mention in re.finditer(re.escape(thing), text, re.IGNORECASE)]
+        if not spans:
+            raise RowError(f'the thing "{thing}" is not in the text: copy it as it stands there')
+        meaning["thing_start"], meaning["thing_end"] = min(spans, key=lambda span: abs(span[0] - trigger[0]))
+    return meaning
 
 
 def _stated_span(text: str, event: dict[str, Any]) -> Span:

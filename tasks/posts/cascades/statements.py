@@ -6,6 +6,7 @@ from typing import Generic
 
 import polars as pl
 
+from ....data_contracts.event_types import VAGUE
 from ..files import Excerpt, gather, of_tweets, read_tweets
 from ..periods import F
 
@@ -23,7 +24,7 @@ class ScoredExcerpt(Generic[F]):
 class Statements:
     # The first posting of each text: tweet_id, text, posted_at, place, latitude, longitude.
     tweets: pl.DataFrame
-    # Their events: tweet_id, event_id, event_type, is_forecast.
+    # Their events, less the denied and the vague: tweet_id, event_id, event_type, is_forecast.
     events: pl.DataFrame
     # Their pairs of two types: tweet_id, cause, effect, probability, is_causal, is_forecast.
     pairs: pl.DataFrame
@@ -35,9 +36,10 @@ def read_statements(scored: ScoredExcerpt[Path]) -> Statements:
         .join(gather(scored.types, "repeats", "tweet_id"), on="tweet_id", how="anti", maintain_order="left")
         .join(_positions(scored.excerpt), on="tweet_id", how="left", maintain_order="left")
     )
-    events = of_tweets(gather(scored.types, "event_types", "tweet_id", "event_id", "event_type", "is_forecast"), tweets)
-    is_supposed = pl.col("event_id").is_in(gather(scored.types, "supposed")["event_id"].implode())
-    causes = events.select(cause_event_id="event_id", cause="event_type", if_so=is_supposed)
+    events = of_tweets(gather(scored.types, "event_types"), tweets)
+    events = events.filter(pl.col("status") != "denied", ~pl.col("event_type").is_in(VAGUE))
+    events = events.select("tweet_id", "event_id", "event_type", "is_forecast")
+    causes = events.select(cause_event_id="event_id", cause="event_type", if_so="is_forecast")
     effects = events.select(effect_event_id="event_id", effect="event_type", ahead="is_forecast")
     pairs = (
         gather(
@@ -46,7 +48,6 @@ def read_statements(scored: ScoredExcerpt[Path]) -> Statements:
         .join(causes, on="cause_event_id", maintain_order="left")
         .join(effects, on="effect_event_id", maintain_order="left")
         .filter(pl.col("cause") != pl.col("effect"))
-        # A school that closes because a flood is expected has closed all the same.
         .select(
             "tweet_id", "cause", "effect", "probability", "is_causal", is_forecast=pl.any_horizontal("if_so", "ahead")
         )

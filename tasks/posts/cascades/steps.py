@@ -42,10 +42,10 @@ class ScoredCorpus:
         matching = finding("matches", work=match_periods, arguments=(wordings,), title=title, shapes_plan=True)
         matched = match_fingerprints(matching.folder) if matching.done else [None] * len(periods)
         return {
-            period.stretch: self._table("event_types", 1, f"type the events of {name}")(
-                inputs={"storms": period.storms, "titles": period.titles, "earlier postings": matches},
+            period.stretch: self._table("event_types", 2, f"type the events of {name}")(
+                inputs={"earlier postings": matches},
                 work=type_events,
-                arguments=(period, self.corpus.events[period.stretch], wording, Unkeyed(matching)),
+                arguments=(period.days, self.corpus.events[period.stretch], wording, Unkeyed(matching)),
                 partition=period.stretch.name,
             )
             for period, wording, matches in zip(periods, wordings, matched, strict=True)
@@ -54,7 +54,7 @@ class ScoredCorpus:
     def cascades(self, sample_every: int, window_hours: float) -> list[Step]:
         def step(stretch: Stretch) -> Step:
             repeating = replace(stretch, end=stretch.end + POSTINGS_WITHIN).among(self.event_types)
-            return self._table("cascades", 3, f"count cascades in {self.corpus.name}")(
+            return self._table("cascades", 4, f"count cascades in {self.corpus.name}")(
                 inputs={"sample_every": sample_every, "window_hours": float(window_hours), **asdict(stretch)},
                 work=count_cascades,
                 arguments=(self._excerpt(stretch), repeating, sample_every, window_hours),
@@ -71,7 +71,7 @@ class ScoredCorpus:
     def cross_tweet_links(self, window_hours: float, radius_km: float) -> list[Step]:
         def step(stretch: Stretch) -> Step:
             start = stretch.start - max(LEARNING_DAYS * DAY, round(window_hours * 3600))
-            return self._table("cross_tweet_links", 3, f"link across the tweets of {self.corpus.name}")(
+            return self._table("cross_tweet_links", 4, f"link across the tweets of {self.corpus.name}")(
                 inputs={"window_hours": float(window_hours), "radius_km": float(radius_km), **asdict(stretch)},
                 work=link_across_tweets,
                 arguments=(self._excerpt(Stretch(start, stretch.end)), stretch, self.training, window_hours, radius_km),

@@ -11,6 +11,8 @@ from ....models.tweets.annotation import Annotation, Link
 from .figure3 import label_ids
 
 EVENTS_FILE, LINKS_FILE = "labelled_events", "labelled_links"
+# An annotation has no arguments, type, status or thing.
+_UNSAID = (None,) * 5
 
 
 def as_frames(annotations: Mapping[str, Annotation], texts: Mapping[str, str]) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -18,7 +20,7 @@ def as_frames(annotations: Mapping[str, Annotation], texts: Mapping[str, str]) -
     events, links = [], []
     for tweet_id, annotation in annotations.items():
         ids = label_ids(annotation)
-        events += [(tweet_id, ids[span], texts[tweet_id][slice(*span)], *span, None) for span in ids]
+        events += [(tweet_id, ids[span], texts[tweet_id][slice(*span)], *span, *_UNSAID) for span in ids]
         links += [(tweet_id, ids[cause], ids[effect]) for cause, effect in sorted(annotation.links)]
     return pl.DataFrame(events, LABELLED_EVENTS, orient="row"), pl.DataFrame(links, LABELLED_LINKS, orient="row")
 

@@ -87,8 +87,8 @@ def _corrected(labels: _Labels, reviewed: Sequence[Reviewed]) -> _Labels:
 
     events, links = as_frames(annotations, {i: one.text for i, one in by_id.items()})
     place = ["tweet_id", "span_start", "span_end"]
-    arguments = labels.events.select(*place, "arguments").unique(place, keep="first")
-    events = events.drop("arguments").join(arguments, on=place, how="left")
+    meanings = labels.events.drop("label_id", "trigger").unique(place, keep="first")
+    events = events.select("label_id", "trigger", *place).join(meanings, on=place, how="left").select(events.columns)
     others = (rows.join(corrected, on="tweet_id", how="anti") for rows in labels)
     return _joined(_Labels(*others), _Labels(sources.drop("settled"), events, links))
 

@@ -16,6 +16,7 @@ from ....models.tweets.labelling import labelling_request
 from ...calls import live_model
 from ...inputs.posts import Posts
 from ...step import Step, Unkeyed
+from ..publishing import publishing_steps
 from .contents import by_content, read_contents
 from .figure3 import MODEL_LABELLED_FILE
 from .frames import EVENTS_FILE, LINKS_FILE
@@ -26,7 +27,9 @@ from .sampling import write_sample
 
 @dataclass(frozen=True)
 class Labelling:
-    # These publish `tweets`, and who labelled them.
+    # These publish `tweets`, by day.
+    published: Mapping[str, Step]
+    # These publish who labelled them.
     steps: list[Step]
     # As in `Posts`, with every label in them.
     days: Mapping[str, Step]
@@ -36,12 +39,12 @@ class Labelling:
 def label_posts(posts: Posts, experiment: Experiment, workspace: Workspace, identities: Identities) -> Labelling:
     corpus, spec = posts.name, experiment.corpora[posts.name]
     if not spec.labeller and not spec.corrections:
-        return Labelling(_publishing(corpus, posts.days), posts.days, posts.labelled)
+        return Labelling(publishing_steps(posts, posts.days), [], posts.days, posts.labelled)
     asking = spec.labeller and _labeller(posts, spec.labeller, experiment, workspace, identities)
     merging = Step(
         workspace.lake,
         "labels",
-        version=2,
+        version=3,
         subject=f"corpus {corpus}",
         inputs={
             "corrections": [(path.name, user_files(workspace.lake).fingerprint(path)) for path in spec.corrections]
@@ -64,14 +67,7 @@ def label_posts(posts: Posts, experiment: Experiment, workspace: Workspace, iden
             step = Step(day.lake, "labelled_days", 1, merging.subject, inputs, relabel_day, (day, Unkeyed(merging)))
             days[name] = replace(step, title=f"mark the labelled tweets of {corpus}", partition=name)
     # Should the labelling fail, the tweets can be published as they came.
-    return Labelling([*_publishing(corpus, days if contents else posts.days), merging, sources], days, labelled)
-
-
-def _publishing(corpus: str, days: Mapping[str, Step]) -> list[Step]:
-    return [
-        replace(day, tables=(*day.tables, "tweets"), constants={**day.constants, "corpus": corpus})
-        for day in days.values()
-    ]
+    return Labelling(publishing_steps(posts, days if contents else posts.days), [merging, sources], days, labelled)
 
 
 def _labeller(
@@ -93,7 +89,7 @@ def _labeller(
     step = Step(
         workspace.lake,
         LABEL_REQUESTS.name,
-        version=2,
+        version=3,
         subject=f"corpus {corpus}",
         inputs={
             "model": model.identity.key,

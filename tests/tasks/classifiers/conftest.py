@@ -43,8 +43,7 @@ def plan(tmp_path_factory, labelled_file, small_encoder):
         values = {
             "name": "study",
             "corpora": {
-                name: {"place_model": "", **(keys if isinstance(keys, dict) else {"path": keys})}
-                for name, keys in sections.items()
+                name: {**(keys if isinstance(keys, dict) else {"path": keys})} for name, keys in sections.items()
             },
             "classifiers": {"cast": classifier or usual | {"max_epochs": 4} | changes},
         }

@@ -92,7 +92,7 @@ def test_an_added_file_costs_only_its_own_texts_and_the_windows_that_it_touches(
 def test_a_repeated_text_is_embedded_once(finished, plan, saved):
     tweets = [{"id": str(i), "text": "Rain flooded the ring road", "created_at": "2020-01-01 10:00"} for i in range(5)]
     before = kept(finished, "embeddings")
-    steps = plan({"copies": {"path": saved(tweets), "triggers": "patterns"}}, score="copies").run()
+    steps = plan({"copies": {"path": saved(tweets)}}, score="copies").run()
     assert (kept(steps, "embeddings") - before, len(steps.table(CAUSAL_LINKS))) == (1, 10)
 
 
@@ -109,7 +109,7 @@ def test_coverage_counts_what_was_trained_on_and_who_has_neighbours(finished, pl
     tested = {"id": "5", "text": texts["test"], "time": "2018-01-01 00:00"}
     corpora = {"new": tweets, "met": [tested]}
     steps = plan(
-        {name: {"path": saved(rows, name), "triggers": "patterns"} for name, rows in corpora.items()},
+        {name: {"path": saved(rows, name)} for name, rows in corpora.items()},
         score=list(corpora),
     )
     steps.run()

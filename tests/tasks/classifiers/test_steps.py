@@ -98,7 +98,7 @@ def test_steps_that_differ_only_in_their_inputs_are_both_planned(labelled_file, 
     section = {"model": "word_prior", "train": "labelled", "split": "topic"}
     values = {
         "name": "study",
-        "corpora": {"labelled": {"path": labelled_file, "place_model": ""}},
+        "corpora": {"labelled": {"path": labelled_file}},
         "classifiers": {"halves": section | {"folds": 2}, "thirds": section | {"folds": 3}},
     }
     steps = Planned(validated(Experiment, values, "study"), Workspace(tmp_path))

@@ -1,0 +1,8 @@
+"""The `[types.NAME]` section."""
+
+from .section import Names, Section
+
+
+class TypeSpec(Section):
+    words: Names = ()
+    examples: Names = ()
