@@ -9,6 +9,7 @@ from ...adapters.lake.frames import write_table
 from ...adapters.progress import report_warning
 from ...adapters.readers.tweets.labels import MAX_EVENTS
 from ...data_contracts.errors import InputError
+from ...data_contracts.event_types import GROUP_OF
 from ...data_contracts.tables.tweets import EVENTS
 from .files import SPAN, gather, spanned_text
 from .periods import Period
@@ -52,7 +53,8 @@ def find_events(corpus: str, reader: StoredReader[Path], period: Period[Path], f
     write_table(
         events.with_columns(arguments=pl.when("labelled").then("arguments").otherwise(_arguments())), EVENTS, folder
     )
-    meanings = ("event_id", "event_type", "status", "thing", "name", "probability")
+    meanings = ("event_id", "event_type", "event_group", "status", "thing", "name", "probability")
+    events = events.with_columns(event_group=pl.col("event_type").replace_strict(GROUP_OF, return_dtype=pl.String))
     events.select(meanings).write_parquet(folder / "meanings.parquet")
     pairs = _items(read, "pairs").rename({"cause": "cause_number", "effect": "effect_number"})
     _by_event_id(pairs, events, "number", "probability").write_parquet(folder / "pairs.parquet")

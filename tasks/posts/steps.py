@@ -66,7 +66,7 @@ def _events(corpus: str, period: Period[Step], reader: StoredReader[Step]) -> St
     return Step(
         period.days[0].lake,
         "events",
-        version=4,
+        version=5,
         subject=f"corpus {corpus}",
         inputs={"reader": reader.identity},
         work=find_events,
