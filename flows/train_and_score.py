@@ -7,6 +7,7 @@ from ..adapters.llm.identities import Identities
 from ..data_contracts.experiment.experiment import Experiment
 from ..tasks.classifiers.interval_steps import interval_steps
 from ..tasks.classifiers.steps import ClassifierPlanner
+from ..tasks.posts.impacts.steps import CorpusImpacts
 from ..tasks.step import Step
 from .read_posts import ReadPosts
 
@@ -35,18 +36,17 @@ def train_and_score(experiment: Experiment, workspace: Workspace, identities: Id
         ]
     steps += interval_steps(held_out)
 
-    for name, spec in experiment.corpora.items():
+    for name in experiment.corpora:
         scoring = [classifier for classifier in classifiers if name in classifier.spec.score]
         # A corpus has one set of events, whichever classifier links them.
         corpus = read.corpora[name]
         if not corpus.reader:
             corpus = corpus.read_by(scoring[0].reader(scoring[0].models[0]))
             steps += corpus.steps
+        impacts = CorpusImpacts(corpus)
+        steps += impacts.steps if scoring else []
         for classifier in scoring:
-            scored = classifier.score(corpus)
-            cascades = scored.cascades(spec.sample_every, spec.cascade_hours)
-            strongest.setdefault(name, scored.strongest(cascades))
-            steps += [*scored.links.values(), *scored.event_types.values(), *cascades, classifier.coverage(corpus)]
-            if classifier.spec.cross_tweet_links:
-                steps += scored.cross_tweet_links(spec.cascade_hours, classifier.settings.radius_km)
+            scored = classifier.score(impacts)
+            strongest.setdefault(name, scored.strongest)
+            steps += [*scored.steps, classifier.coverage(corpus)]
     return Scoring(steps, strongest)

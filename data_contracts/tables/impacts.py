@@ -38,13 +38,12 @@ IMPACT_POSTS = Table(
         Column("storm", "text", "The named storm that the post is about, if it names just one.", nullable=True),
         Column("thing", "text", "Whom or what it happened to, in the post's words.", nullable=True),
         Column("figure", "number", "The number in the thing: 40000, for 40,000 customers.", nullable=True, minimum=0),
-        Column("unit", "text", "What the figure counts, in the singular: customer.", nullable=True),
+        Column("unit", "text", "What the figure counts: customers.", nullable=True),
         POSTED_AT,
         WINDOW_START,
         *PLACE,
         SITE,
         Column(ELSEWHERE.name, "boolean", "Whether it is about another region or storm. Such a post is in no count."),
-        Column("author", "text", "The author's pseudonym.", nullable=True),
         Column("postings", "integer", "The post with its retweets and copies, within 24 hours.", minimum=1),
     ),
 )
@@ -141,7 +140,7 @@ IMPACT_FIGURES = Table(
     key=("corpus", "event_type", "unit", "day"),
     columns=(
         *_KIND,
-        Column("unit", "text", "What the figures count: customer, person, home."),
+        Column("unit", "text", "What the figures count: customers, people, homes."),
         Column("day", "timestamp", "The UTC day; null for posts with no time.", nullable=True),
         Column("low", "number", "The least figure stated.", minimum=0),
         Column("high", "number", "The greatest.", minimum=0),

@@ -2,6 +2,8 @@
 SELECT classifier_id, corpus, cause, effect, window_start, place
 FROM cascades
 WHERE cause = effect
-    OR tweets + forecasts NOT BETWEEN 1 AND tweets_in_window
+    OR 'impact' IN (cause, effect)
+    OR 'other' IN (cause, effect)
+    OR greatest(tweets + forecasts, implied, across) NOT BETWEEN 1 AND tweets_in_window
     OR postings < tweets
     OR least(first_seen, first_forecast) < window_start

@@ -1,71 +1,39 @@
 -- One row per classifier, corpus, cause and effect: what is causing what, where and since when.
-WITH totals AS (
+WITH weighed AS (
     SELECT
-        experiment,
-        run_id,
-        classifier_id,
-        classifier,
-        corpus,
-        cause,
-        effect,
-        sum(tweets)::BIGINT AS tweets,
-        sum(forecasts)::BIGINT AS forecasts,
-        sum(postings)::BIGINT AS postings,
-        max(sample_every) AS sample_every,
-        sum(mean_probability * (tweets + forecasts)) / sum(tweets + forecasts) AS mean_probability,
-        min(first_seen) AS first_seen,
-        min(first_forecast) AS first_forecast,
-        max(window_start) FILTER (tweets > 0) AS last_window,
-        list_slice(flatten(list(examples ORDER BY tweets DESC, window_start, place)), 1, 3) AS examples
+        *,
+        sum(tweets) OVER (PARTITION BY run_id, classifier_id, corpus, cause, cause_name, effect, window_start)
+            AS in_window,
+        sum(tweets) OVER (PARTITION BY run_id, classifier_id, corpus, cause, cause_name, effect, place) AS in_place,
+        row_number() OVER (
+            PARTITION BY run_id, classifier_id, corpus, cause, cause_name, effect, place ORDER BY tweets DESC
+        ) = 1 AND tweets > 0 AND place IS NOT NULL AS stands_for_place
     FROM cascades
-    GROUP BY experiment, run_id, classifier_id, classifier, corpus, cause, effect
-),
-
-by_window AS (
-    SELECT run_id, classifier_id, corpus, cause, effect, window_start, sum(tweets) AS reports
-    FROM cascades
-    WHERE tweets > 0 AND window_start IS NOT NULL
-    GROUP BY ALL
-),
-
-peaks AS (
-    SELECT
-        run_id,
-        classifier_id,
-        corpus,
-        cause,
-        effect,
-        first(window_start ORDER BY reports DESC, window_start) AS peak_window
-    FROM by_window
-    GROUP BY run_id, classifier_id, corpus, cause, effect
-),
-
-by_place AS (
-    SELECT run_id, classifier_id, corpus, cause, effect, place, sum(tweets) AS reports
-    FROM cascades
-    WHERE tweets > 0 AND place IS NOT NULL
-    GROUP BY ALL
-),
-
-spread AS (
-    SELECT
-        run_id,
-        classifier_id,
-        corpus,
-        cause,
-        effect,
-        count(*) AS place_count,
-        list_slice(list(place ORDER BY reports DESC, place), 1, 5) AS place_names
-    FROM by_place
-    GROUP BY run_id, classifier_id, corpus, cause, effect
 )
 
 SELECT
-    totals.* EXCLUDE (examples),
-    peak_window,
-    coalesce(place_count, 0) AS places,
-    coalesce(place_names, []) AS top_places,
-    examples
-FROM totals
-LEFT JOIN peaks USING (run_id, classifier_id, corpus, cause, effect)
-LEFT JOIN spread USING (run_id, classifier_id, corpus, cause, effect)
+    experiment,
+    run_id,
+    classifier_id,
+    classifier,
+    corpus,
+    cause,
+    cause_name,
+    effect,
+    sum(tweets)::BIGINT AS tweets,
+    sum(forecasts)::BIGINT AS forecasts,
+    sum(implied)::BIGINT AS implied,
+    sum(across)::BIGINT AS across,
+    sum(postings)::BIGINT AS postings,
+    max(sample_every) AS sample_every,
+    sum(mean_probability * (tweets + forecasts)) / nullif(sum(tweets + forecasts), 0) AS mean_probability,
+    min(first_seen) AS first_seen,
+    min(first_forecast) AS first_forecast,
+    max(window_start) FILTER (tweets > 0) AS last_window,
+    first(window_start ORDER BY in_window DESC, window_start) FILTER (tweets > 0 AND window_start IS NOT NULL)
+        AS peak_window,
+    count(*) FILTER (stands_for_place) AS places,
+    coalesce(list_slice(list(place ORDER BY in_place DESC, place) FILTER (stands_for_place), 1, 5), []) AS top_places,
+    list_slice(flatten(list(examples ORDER BY tweets DESC, window_start, place, place_kind)), 1, 3) AS examples
+FROM weighed
+GROUP BY experiment, run_id, classifier_id, classifier, corpus, cause, cause_name, effect

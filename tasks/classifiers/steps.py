@@ -15,6 +15,7 @@ from ...labels import POSTS, WRITTEN
 from ...models.classifiers.saved import READY_READER, TAGGER_FILES, SavedClassifier, saved_files
 from ..posts.cascades.steps import ScoredCorpus
 from ..posts.files import Excerpt
+from ..posts.impacts.steps import CorpusImpacts
 from ..posts.periods import Stretch, in_whole_windows
 from ..posts.reading import StoredReader, ready_reader, trained_reader
 from ..posts.steps import ReadCorpus
@@ -108,8 +109,8 @@ class ClassifierPlanner:
             if is_wanted and model.seed == self.models[0].seed and self.has_test_split(corpus)
         ]
 
-    def score(self, corpus: ReadCorpus) -> ScoredCorpus:
-        model, settings = self.models[0], self.settings
+    def score(self, impacts: CorpusImpacts) -> ScoredCorpus:
+        corpus, model, settings = impacts.corpus, self.models[0], self.settings
         scorer, stretches = self._scorer(model), corpus.stretches
         if settings.kind.reads_windows and "time" not in settings.ablate:
             stretches = in_whole_windows(stretches, settings.window_hours)
@@ -131,7 +132,8 @@ class ClassifierPlanner:
                 scoring, work=score_corpus, arguments=(scorer, excerpt), uses_model=True, memos=_memos(scorer)
             )
 
-        return ScoredCorpus(corpus, model.step, {stretch: step(stretch) for stretch in stretches})
+        links = {stretch: step(stretch) for stretch in stretches}
+        return ScoredCorpus(impacts, links, settings.radius_km, self.spec.cross_tweet_links)
 
     def coverage(self, corpus: ReadCorpus) -> Step:
         model = self.models[0]

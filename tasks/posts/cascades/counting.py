@@ -1,38 +1,62 @@
 """Counts a scored corpus's links by cause, effect, window and place."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Generic
 
 import polars as pl
 
-from ....adapters.lake.frames import write_table
-from ....data_contracts.tables.cascades import CASCADES
+from ....adapters.lake.frames import read, write_table
+from ....data_contracts.tables.cascades import CASCADE_POSTS, CASCADES, CROSS_TWEET_LINKS
 from ....models.addresses import HANDLE, LINK
 from ..files import gather
-from ..periods import DAY
-from .statements import ScoredExcerpt, read_statements
+from ..impacts.counting import EXAMPLES, MOST_PROBABLE_FIRST, PLACE
+from ..periods import F
+from .statements import TYPES_OF_LINK
+from .unstated import Evidence, across_posts, by_corpus, by_tag, likely_causes, unexplained
 
-# Seconds after a first posting in which its repeats add to `postings`. With no bound, no window would ever be final.
-POSTINGS_WITHIN = DAY
-_EXAMPLES = 3
+MAX_CAUSES = 3
 _STRONGEST_EXAMPLES = 5
 _RETWEET_OR_LINK = rf"^(?:\s*[RM]T\s+{HANDLE}:?)+|{LINK}"
+_IS_REPORT = (pl.col("basis") == "stated") & ~pl.col("is_forecast")
 _IS_FORECAST = pl.col("is_forecast")
 
 
-def count_cascades(
-    scored: ScoredExcerpt[Path], repeating: Sequence[Path], sample_every: int, window_hours: float, folder: Path
-) -> None:
-    """Writes `cascades`, and the `totals` and `examples` that `rank_cascades` adds up."""
-    stated = read_statements(scored)
-    # Windows count from 1970, so that new tweets move no other window.
-    window_start = pl.col("posted_at").dt.truncate(f"{round(window_hours * 3600)}s")
-    tweets = _with_postings(stated.tweets, gather(repeating, "repeats")).with_columns(window_start=window_start)
-    links = _links(stated.pairs, tweets)
-    # One point for each place, so that a map's markers stay put from window to window.
-    towns = gather(scored.excerpt.places, "towns").sort(pl.all()).unique("place", keep="first")
-    write_table(_cascades(links, tweets, towns).with_columns(sample_every=sample_every), CASCADES, folder)
-    reports = links.filter(~_IS_FORECAST)
+@dataclass(frozen=True)
+class Stated(Generic[F]):
+    """A stretch of whole windows."""
+
+    impacts: F
+    links: F
+
+
+@dataclass(frozen=True)
+class Counting:
+    sample_every: int
+    window_hours: float
+    radius_km: float
+
+
+def count_cascades(known: Sequence[Stated[Path]], days: Sequence[Path], how: Counting, folder: Path) -> None:
+    """Counts the last of `known`, and learns likely causes from them all. Writes `cascades`, the links that no post
+    states, and the `totals` and `examples` that `rank_cascades` adds up."""
+    impacts, stated = [one.impacts for one in known], [one.links for one in known]
+    evidence = Evidence(gather(impacts, "posts"), gather(impacts, "claims"), gather(stated, "cascade_posts"))
+    posts = read(impacts[-1], "posts")
+    unstated = _unstated(evidence, posts, how, folder)
+    write_table(unstated, CASCADE_POSTS, folder)
+
+    text = pl.col("text").str.replace_all(_RETWEET_OR_LINK, "").str.replace_all(r"\s+", " ").str.strip_chars()
+    links = (
+        gather([stated[-1], folder], "cascade_posts")
+        .join(posts.select("tweet_id", "postings"), on="tweet_id")
+        .join(gather(days, "tweets", "tweet_id", "text"), on="tweet_id")
+        .with_columns(text)
+        .sort(*MOST_PROBABLE_FIRST, *TYPES_OF_LINK, nulls_last=True)
+    )
+    write_table(_cascades(links, posts).with_columns(sample_every=how.sample_every), CASCADES, folder)
+    reports = links.filter(_IS_REPORT)
     totals = reports.group_by("cause", "effect").agg(pl.col("probability").sum(), tweets=pl.len().cast(pl.Int64))
     totals.sort("cause", "effect").write_parquet(folder / "totals.parquet")
     _best(reports.select("cause", "effect", "probability", "text")).write_parquet(folder / "examples.parquet")
@@ -50,6 +74,21 @@ def rank_cascades(counted: Sequence[Path], folder: Path) -> None:
     )
 
 
+def _unstated(evidence: Evidence, posts: pl.DataFrame, how: Counting, folder: Path) -> pl.DataFrame:
+    effects, causes = unexplained(evidence, posts), likely_causes(evidence)
+    implied = pl.concat([method(effects, causes, evidence) for method in (by_tag, by_corpus)], how="diagonal")
+    across = across_posts(effects, causes, evidence, how.window_hours, how.radius_km)
+    rank = pl.int_range(pl.len()).over("effect_event_id")
+    across = across.filter(rank < MAX_CAUSES).with_columns(is_causal=(rank == 0) & (pl.col("probability") >= 0.5))
+    write_table(across.with_columns(effect_tweet_id="tweet_id", validated=False), CROSS_TWEET_LINKS, folder)
+    found = [
+        implied.unique("effect_event_id", keep="first").with_columns(basis=pl.lit("implied")),
+        across.filter("is_causal").with_columns(basis=pl.lit("across")),
+    ]
+    links = pl.concat(found, how="diagonal").with_columns(is_forecast=False)
+    return links.sort("posted_at", "tweet_id", "basis", *TYPES_OF_LINK)
+
+
 def _best(reports: pl.DataFrame) -> pl.DataFrame:
     """The most probable distinct texts of each cause and effect."""
     return (
@@ -59,52 +98,27 @@ def _best(reports: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _with_postings(tweets: pl.DataFrame, repeats: pl.DataFrame) -> pl.DataFrame:
-    is_soon = (pl.col("again") - pl.col("posted_at")).dt.total_seconds() <= POSTINGS_WITHIN
-    counts = (
-        repeats.select(tweet_id="counted_tweet_id", again="posted_at")
-        .join(tweets.select("tweet_id", "posted_at"), on="tweet_id")
-        .filter(is_soon | pl.col("posted_at").is_null())
-        .group_by("tweet_id")
-        .len("postings")
-    )
-    return tweets.join(counts, on="tweet_id", how="left").with_columns(pl.col("postings").fill_null(0) + 1)
-
-
-def _links(pairs: pl.DataFrame, tweets: pl.DataFrame) -> pl.DataFrame:
-    """One row per text, cause and effect, the most probable first. A text that reports and forecasts it reports it."""
-    text = pl.col("text").str.replace_all(_RETWEET_OR_LINK, "").str.replace_all(r"\s+", " ").str.strip_chars()
-    return (
-        pairs.filter("is_causal")
-        .sort("is_forecast", -pl.col("probability"))
-        .unique(["tweet_id", "cause", "effect"], keep="first", maintain_order=True)
-        .join(tweets, on="tweet_id")
-        .with_columns(text)
-        .sort(-pl.col("probability"), "posted_at", "tweet_id", "cause", "effect", nulls_last=True)
-    )
-
-
-def _cascades(links: pl.DataFrame, tweets: pl.DataFrame, towns: pl.DataFrame) -> pl.DataFrame:
-    key = ("cause", "effect", "window_start", "place")
-    windows = tweets.group_by("window_start").agg(tweets_in_window=pl.len())
+def _cascades(links: pl.DataFrame, posts: pl.DataFrame) -> pl.DataFrame:
+    key = (*TYPES_OF_LINK, "window_start", *PLACE)
     return (
         links.group_by(key)
         .agg(
-            tweets=(~_IS_FORECAST).sum(),
+            tweets=_IS_REPORT.sum(),
             forecasts=_IS_FORECAST.sum(),
+            implied=(pl.col("basis") == "implied").sum(),
+            across=(pl.col("basis") == "across").sum(),
             postings=_reported("postings").sum(),
-            mean_probability=pl.col("probability").mean(),
+            mean_probability=pl.col("probability").filter(pl.col("basis") == "stated").mean(),
             first_seen=_reported("posted_at").min(),
             first_forecast=pl.col("posted_at").filter(_IS_FORECAST).min(),
-            examples=_reported("text").head(_EXAMPLES),
-            example_tweet_ids=_reported("tweet_id").head(_EXAMPLES),
-            forecast_examples=pl.col("text").filter(_IS_FORECAST).head(_EXAMPLES),
+            examples=_reported("text").head(EXAMPLES),
+            example_tweet_ids=_reported("tweet_id").head(EXAMPLES),
+            forecast_examples=pl.col("text").filter(_IS_FORECAST).head(EXAMPLES),
         )
-        .join(windows, on="window_start", nulls_equal=True)
-        .join(towns, on="place", how="left")
+        .join(posts.group_by("window_start").len("tweets_in_window"), on="window_start", nulls_equal=True)
         .sort(key, nulls_last=True)
     )
 
 
 def _reported(column: str) -> pl.Expr:
-    return pl.col(column).filter(~_IS_FORECAST)
+    return pl.col(column).filter(_IS_REPORT)

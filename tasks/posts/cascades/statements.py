@@ -1,63 +1,56 @@
-"""Reads a stretch of a scored corpus as what it states: each text once, with its time and place, and its types."""
+"""The links that posts state, between types of event."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Generic
 
 import polars as pl
 
-from ....data_contracts.event_types import VAGUE
-from ..files import Excerpt, gather, of_tweets, read_tweets
-from ..periods import F
+from ....adapters.lake.frames import read, write_table
+from ....data_contracts.tables.cascades import CASCADE_POSTS
+from ..files import gather
+from ..impacts.counting import PLACE
+
+# A post that calls one event by both names states no cascade.
+_NAMES_OF_ONE_EVENT = (("cyclone", "storm"), ("wildfire", "fire"))
+TYPES_OF_LINK = ("cause", "cause_name", "effect")
 
 
-@dataclass(frozen=True)
-class ScoredExcerpt(Generic[F]):
-    excerpt: Excerpt[F]
-    # As `type_events` writes them.
-    types: tuple[F, ...]
-    # `causal_links`.
-    links: tuple[F, ...]
-
-
-@dataclass(frozen=True)
-class Statements:
-    # The first posting of each text: tweet_id, text, posted_at, place, latitude, longitude.
-    tweets: pl.DataFrame
-    # Their events, less the denied and the vague: tweet_id, event_id, event_type, is_forecast.
-    events: pl.DataFrame
-    # Their pairs of two types: tweet_id, cause, effect, probability, is_causal, is_forecast.
-    pairs: pl.DataFrame
-
-
-def read_statements(scored: ScoredExcerpt[Path]) -> Statements:
-    tweets = (
-        read_tweets(scored.excerpt)
-        .join(gather(scored.types, "repeats", "tweet_id"), on="tweet_id", how="anti", maintain_order="left")
-        .join(_positions(scored.excerpt), on="tweet_id", how="left", maintain_order="left")
+def list_stated_links(impacts: Path, links: Sequence[Path], folder: Path) -> None:
+    """Where a post has labels or corrections, they have the last word."""
+    claims, posts = (
+        read(impacts, "claims"),
+        read(impacts, "posts", "tweet_id", "posted_at", "window_start", "storm", "other_storms", *PLACE),
     )
-    events = of_tweets(gather(scored.types, "event_types"), tweets)
-    events = events.filter(pl.col("status") != "denied", ~pl.col("event_type").is_in(VAGUE))
-    events = events.select("tweet_id", "event_id", "event_type", "is_forecast")
-    causes = events.select(cause_event_id="event_id", cause="event_type", if_so="is_forecast")
-    effects = events.select(effect_event_id="event_id", effect="event_type", ahead="is_forecast")
-    pairs = (
-        gather(
-            scored.links, "causal_links", "tweet_id", "cause_event_id", "effect_event_id", "probability", "is_causal"
-        )
-        .join(causes, on="cause_event_id", maintain_order="left")
-        .join(effects, on="effect_event_id", maintain_order="left")
-        .filter(pl.col("cause") != pl.col("effect"))
+    causes = claims.filter(pl.col("status") != "denied").select(
+        cause_event_id="event_id", cause="event_type", cause_name="name", if_so="is_forecast"
+    )
+    effects = claims.filter(pl.col("status") != "denied").select(
+        "elsewhere", effect_event_id="event_id", effect="event_type", ahead="is_forecast"
+    )
+    is_one_event = pl.any_horizontal(
+        pl.col("cause") == pl.col("effect"),
+        *(pl.col("cause").is_in(names) & pl.col("effect").is_in(names) for names in _NAMES_OF_ONE_EVENT),
+    )
+    stated = (
+        gather(links, "causal_links")
+        .filter(pl.coalesce("labelled_causal", "is_causal"))
         .select(
-            "tweet_id", "cause", "effect", "probability", "is_causal", is_forecast=pl.any_horizontal("if_so", "ahead")
+            "tweet_id",
+            "cause_event_id",
+            "effect_event_id",
+            probability=pl.when("labelled_causal").then(1.0).otherwise("probability"),
         )
+        .join(causes, on="cause_event_id")
+        .join(effects, on="effect_event_id")
+        .join(posts, on="tweet_id")
+        .filter(~is_one_event)
+        # Another storm's effects stand under its own name, and the rest of what happened elsewhere is left out.
+        .filter(~pl.col("elsewhere") | (pl.col("cause_name") == pl.col("storm")) & pl.col("other_storms"))
+        .with_columns(
+            is_forecast=pl.any_horizontal("if_so", "ahead"), basis=pl.lit("stated"), cause_tweet_id="tweet_id"
+        )
+        # A text that both reports and forecasts a link reports it.
+        .sort("is_forecast", -pl.col("probability"), "cause_event_id", "effect_event_id")
+        .unique(["tweet_id", *TYPES_OF_LINK], keep="first")
     )
-    return Statements(tweets, events, pairs)
-
-
-def _positions(excerpt: Excerpt[Path]) -> pl.DataFrame:
-    """A tweet from Dallas that names Houston is about Houston, so a town that it names overrides its own position."""
-    columns = ("tweet_id", "place", "latitude", "longitude")
-    named = gather(excerpt.places, "place_mentions", "span_start", *columns).drop_nulls().sort("span_start")
-    own = gather(excerpt.places, "tweet_positions", *columns)
-    return pl.concat([named.select(columns), own]).unique("tweet_id", keep="first")
+    write_table(stated.sort("posted_at", "tweet_id", *TYPES_OF_LINK), CASCADE_POSTS, folder)

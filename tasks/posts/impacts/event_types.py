@@ -5,7 +5,6 @@ from pathlib import Path
 import polars as pl
 
 from ....adapters.lake.frames import read, write_table
-from ....data_contracts.event_types import GROUP_OF
 from ....data_contracts.tables.cascades import EVENT_TYPES
 from ...loaded import loaded
 from ..files import gather
@@ -27,6 +26,6 @@ def type_events(days: tuple[Path, ...], events: Path, wordings: Path, matching: 
         read(events, "events", "tweet_id", "event_id", "trigger")
         .join(read(events, "meanings"), on="event_id", maintain_order="left")
         .join(tweets, on="tweet_id", maintain_order="left")
-        .with_columns(event_group=pl.col("event_type").replace(GROUP_OF), is_forecast=pl.col("status") == "expected")
+        .with_columns(is_forecast=pl.col("status") == "expected")
     )
     write_table(rows, EVENT_TYPES, folder)

@@ -1,0 +1,106 @@
+"""Causes for the effects that a post reports without one. docs/cascades.md says how often each method is right."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from ....models.tweets.globe import distance_km
+from ....models.tweets.precedence import Sightings, latest_nearby
+from ..files import positions_of
+
+# What causes what is learned from a period and from this many days before it.
+LEARNING_DAYS = 7
+# The groups of event for which a cause is sought.
+EFFECT_GROUPS = ("secondary", "people", "damage", "lifeline", "economy")
+_LEAST_SUPPORT = 2
+_MICROSECONDS_PER_HOUR = 3_600_000_000
+
+
+@dataclass(frozen=True)
+class Evidence:
+    # As `count_impacts` and `list_stated_links` write them.
+    posts: pl.DataFrame
+    claims: pl.DataFrame
+    stated: pl.DataFrame
+
+    @property
+    def reports(self) -> pl.DataFrame:
+        return self.claims.filter(pl.col("status") == "reported", ~pl.col("elsewhere"))
+
+
+def unexplained(evidence: Evidence, posts: pl.DataFrame) -> pl.DataFrame:
+    """One row for each of `posts` and type of effect that it reports with no cause."""
+    return (
+        evidence.reports.filter(pl.col("event_group").is_in(EFFECT_GROUPS))
+        .sort(-pl.col("probability"), "event_id")
+        .unique(["tweet_id", "event_type"], keep="first")
+        .select("tweet_id", effect="event_type", effect_event_id="event_id")
+        .join(evidence.stated, on=["tweet_id", "effect"], how="anti")
+        .join(posts, on="tweet_id")
+    )
+
+
+def likely_causes(evidence: Evidence) -> pl.DataFrame:
+    """For each effect and cause: the `support` of posts that state the link, and the `probability`, its share of
+    the effect's stated causes. One more post of some other cause is supposed, so that two are no certainty."""
+    return (
+        evidence.stated.filter(~pl.col("is_forecast"))
+        .join(evidence.posts.filter(~pl.col("other_storms")), on="tweet_id", how="semi")
+        .group_by("cause", "effect")
+        .agg(support=pl.len(), cause_name=pl.col("cause_name").drop_nulls().mode().min())
+        .with_columns(probability=pl.col("support") / (pl.col("support").sum().over("effect") + 1))
+        .filter(pl.col("support") >= _LEAST_SUPPORT)
+    )
+
+
+def by_tag(effects: pl.DataFrame, causes: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+    """A hashtag means the hazard that it is where other posts use it in a sentence."""
+    meanings = (
+        evidence.reports.filter(event_group="hazard")
+        .group_by(tags=pl.col("trigger").str.to_lowercase())
+        .agg(cause=pl.col("event_type").mode().min())
+    )
+    tagged = effects.filter(pl.col("tags").list.len() > 0).explode("tags").join(meanings, on="tags")
+    return _likeliest(tagged.drop("tags").join(causes, on=["cause", "effect"]))
+
+
+def by_corpus(effects: pl.DataFrame, causes: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
+    """The hazard that most posts give as this effect's cause."""
+    hazards = evidence.reports.filter(event_group="hazard").select(cause="event_type")
+    usual = causes.filter(pl.col("probability") >= 0.5).join(hazards, on="cause", how="semi")
+    return _likeliest(effects.drop("tags").join(usual, on="effect"))
+
+
+def across_posts(
+    effects: pl.DataFrame, causes: pl.DataFrame, evidence: Evidence, hours: float, radius_km: float
+) -> pl.DataFrame:
+    """Each likely cause that an earlier post reports nearby, with the latest such post."""
+    is_located = pl.col("place_kind").is_in(["town", "county", "sender"]) & pl.col("posted_at").is_not_null()
+    is_located &= pl.col("latitude").is_not_null()
+    seen = (
+        evidence.reports.unique(["tweet_id", "event_type"], keep="first", maintain_order=True)
+        .select("tweet_id", "event_id", cause="event_type")
+        .join(evidence.posts.filter(is_located), on="tweet_id")
+        .sort("posted_at", "event_id")
+    )
+    wanted = effects.drop("tags").filter(is_located).join(causes, on="effect")
+    types = pl.Enum(pl.concat([seen["cause"], wanted["cause"]]).unique().sort())
+    found = latest_nearby(
+        _sightings(seen, types), _sightings(wanted, types), round(hours * _MICROSECONDS_PER_HOUR), radius_km
+    )
+    links, earlier = wanted.filter(found >= 0), seen[found[found >= 0]]
+    return links.with_columns(
+        cause_tweet_id=earlier["tweet_id"],
+        cause_event_id=earlier["event_id"],
+        hours_apart=(pl.col("posted_at") - earlier["posted_at"]).dt.total_microseconds() / _MICROSECONDS_PER_HOUR,
+        distance_km=pl.Series(distance_km(positions_of(earlier), positions_of(links))),
+    ).sort("posted_at", "effect_event_id", -pl.col("probability"), "cause")
+
+
+def _likeliest(links: pl.DataFrame) -> pl.DataFrame:
+    return links.sort(-pl.col("probability"), "cause").unique("effect_event_id", keep="first")
+
+
+def _sightings(rows: pl.DataFrame, types: pl.Enum) -> Sightings:
+    numbers = rows["cause"].cast(types).to_physical().to_numpy()
+    return Sightings(numbers, rows["posted_at"].dt.epoch("us").to_numpy(), positions_of(rows))

@@ -1,0 +1,1 @@
+"""From typed events to what happened, where and since when."""

@@ -1,0 +1,41 @@
+"""A corpus's main storm, so that a bare "hurricane" has a name, and another storm's effects are kept apart."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+import polars as pl
+from rapidfuzz.fuzz import ratio
+
+from ..files import gather
+
+# The main storm is named in this share of the events, and this many times as often as any other.
+_LEAST_SHARE, _LEAST_LEAD = 0.02, 3
+_MISSPELT = 80
+
+
+def find_main_storm(events: Sequence[Path], folder: Path) -> None:
+    names, main = gather(events, "meanings", "name"), None
+    if len(counts := _counts(names)):
+        first = counts["name"][0]
+        most, *others = _counts(names.with_columns(spelt_alike(names["name"], first)))["len"]
+        main = first if most >= max([_LEAST_SHARE * len(names), *(_LEAST_LEAD * count for count in others)]) else None
+    (folder / "storm.json").write_text(json.dumps(main))
+
+
+def main_storm(folder: Path) -> str | None:
+    return json.loads((folder / "storm.json").read_bytes())
+
+
+def spelt_alike(names: pl.Series, main: str | None) -> pl.Series:
+    """With the main storm's name for "Harveys", "Harveyrelief" and "Harvy"."""
+    if main is None:
+        return names
+    alike = [
+        name for name in names.drop_nulls().unique() if main.lower() in name.lower() or ratio(name, main) >= _MISSPELT
+    ]
+    return names.replace(dict.fromkeys(alike, main))
+
+
+def _counts(names: pl.DataFrame) -> pl.DataFrame:
+    return names.drop_nulls().group_by("name").len().sort(-pl.col("len").cast(pl.Int64), "name")
