@@ -18,7 +18,7 @@ from .classifiers import ClassifierSpec
 from .graphs import GraphsSpec, PairsSpec
 from .labels import CascadePairs
 from .models import ModelSpec
-from .own_types import TypeSpec
+from .own_types import TypeSpec, check_types
 from .section import Names, Section, Source
 from .tweets import CorpusSpec
 
@@ -90,6 +90,7 @@ class Experiment(Section):
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
+        check_types(self.types)
         for name, model in self.models.items():
             _require(model.chains, self.pairs, f"models.{name}.chains", "set of pairs")
         for name, members in self.crowds.items():

@@ -12,13 +12,16 @@ from ...data_contracts.errors import InputError
 from ...data_contracts.event_types import GROUP_OF
 from ...data_contracts.tables.tweets import EVENTS
 from .files import SPAN, gather, spanned_text
+from .own_types import OwnTypes, read_with_own_types
 from .periods import Period
 from .reading import StoredReader, read_texts
 
 _FIGURE = r"[$€£]?\b\d+(?:[.,]\d+)*(?:\s?(?i:k|m|bn|million|billion)\b|%)?"
 
 
-def find_events(corpus: str, reader: StoredReader[Path], period: Period[Path], folder: Path) -> None:
+def find_events(
+    corpus: str, reader: StoredReader[Path], period: Period[Path], folder: Path, own: OwnTypes | None = None
+) -> None:
     """Writes `events`, and by event_id their `meanings`, the reader's `pairs` and the labelled `links`; and
     `place_names`, the spans of each tweet that name places."""
     days = period.days
@@ -30,7 +33,8 @@ def find_events(corpus: str, reader: StoredReader[Path], period: Period[Path], f
         [(start, end) for start, end in spans or ()] if is_labelled else None
         for is_labelled, spans in tweets.select("labelled", "given").iter_rows()
     ]
-    read = tweets.hstack(read_texts(reader, tweets["text"].to_list(), triggers))
+    posts = (reader, tweets["text"].to_list(), triggers)
+    read = tweets.hstack(read_with_own_types(own, *posts) if own else read_texts(*posts))
     _items(read, "places").write_parquet(folder / "place_names.parquet")
 
     events = _items(read, "events", "text", "labelled").with_columns(number=pl.int_range(pl.len()).over("tweet_id"))
@@ -54,7 +58,8 @@ def find_events(corpus: str, reader: StoredReader[Path], period: Period[Path], f
         events.with_columns(arguments=pl.when("labelled").then("arguments").otherwise(_arguments())), EVENTS, folder
     )
     meanings = ("event_id", "event_type", "event_group", "status", "thing", "name", "probability")
-    events = events.with_columns(event_group=pl.col("event_type").replace_strict(GROUP_OF, return_dtype=pl.String))
+    groups = GROUP_OF | (own.groups if own else {})
+    events = events.with_columns(event_group=pl.col("event_type").replace_strict(groups, return_dtype=pl.String))
     events.select(meanings).write_parquet(folder / "meanings.parquet")
     pairs = _items(read, "pairs").rename({"cause": "cause_number", "effect": "effect_number"})
     _by_event_id(pairs, events, "number", "probability").write_parquet(folder / "pairs.parquet")

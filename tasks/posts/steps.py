@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Self
 
 from ...data_contracts.experiment.own_types import TypeSpec
@@ -9,6 +10,7 @@ from ...data_contracts.experiment.tweets import CorpusSpec
 from ..step import Step
 from .events import find_events, number_labelled_events
 from .files import Excerpt
+from .own_types import OwnTypes
 from .periods import Period, Stretch
 from .places import places_step
 from .reading import StoredReader
@@ -37,7 +39,7 @@ class ReadCorpus:
         return [*self.events.values(), *self.places.values()]
 
     def read_by(self, reader: StoredReader[Step]) -> Self:
-        events = {period.stretch: _events(self.name, period, reader) for period in self.periods}
+        events = {period.stretch: _events(self.name, period, reader, self.own_types) for period in self.periods}
         places = {
             period.stretch: places_step(self.name, self.spec, period, period.context.among(events))
             for period in self.periods
@@ -55,26 +57,28 @@ def read_labelled(corpus: str, spec: CorpusSpec, labelled: Step, reader: StoredR
     alone, name = Period((labelled,)), f"the labelled tweets of {corpus}"
     arguments, title = (corpus, (labelled,)), f"number the events of {name}"
     events = Step(labelled.lake, "labelled_events", 4, f"corpus {corpus}", {}, number_labelled_events, arguments, title)
-    read = replace(_events(corpus, alone, reader), stage="labelled_readings", title=f"read {name}", tables=())
+    read = replace(_events(corpus, alone, reader, {}), stage="labelled_readings", title=f"read {name}", tables=())
     places = replace(
         places_step(corpus, spec, alone, (read,)), stage="labelled_places", title=f"find places in {name}", tables=()
     )
     return Excerpt((labelled,), (events,), (places,))
 
 
-def _events(corpus: str, period: Period[Step], reader: StoredReader[Step]) -> Step:
+def _events(corpus: str, period: Period[Step], reader: StoredReader[Step], types: Mapping[str, TypeSpec]) -> Step:
+    lake = period.days[0].lake
+    own = OwnTypes.of(lake, types) if types else None
     return Step(
-        period.days[0].lake,
+        lake,
         "events",
         version=5,
         subject=f"corpus {corpus}",
-        inputs={"reader": reader.identity},
-        work=find_events,
+        inputs={"reader": reader.identity} | ({"types": own.identity} if own else {}),
+        work=partial(find_events, own=own),
         arguments=(corpus, reader, replace(period, earlier=())),
         title=f"find events in {corpus}",
         partition=period.stretch.name,
         tables=("events",),
         constants={"corpus": corpus},
         uses_model=True,
-        memos=(reader.memo,),
+        memos=(reader.memo, own.vectors) if own else (reader.memo,),
     )

@@ -1,0 +1,1 @@
+"""Finds the events of the types that a user adds."""
