@@ -25,8 +25,9 @@ if TYPE_CHECKING:
 
 _VECTOR_VERSION = 1
 _CHUNK_PHRASES = 16_384
-# Most of the reader's doubt is about which of its own types fits, and the user has settled that.
-_LEAST_PROBABILITY = 0.5
+# Most of the reader's doubt is about which of its own types fits, and the user has settled that. It must be
+# enough for the event to count as an impact.
+_LEAST_PROBABILITY = 0.8
 # A row of `READINGS`, or one of its events.
 Row = dict[str, Any]
 

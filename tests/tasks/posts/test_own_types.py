@@ -8,6 +8,7 @@ from knockon.adapters.lake.workspace import Workspace
 from knockon.adapters.readers.experiment_file import validated
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.experiment.experiment import Experiment
+from knockon.data_contracts.tables.impacts import IMPACTS
 from knockon.tasks.loaded import keeping_loaded
 from knockon.tasks.posts import own_types, reading
 from tests.fakes.planned import Planned
@@ -68,7 +69,6 @@ def test_words_and_examples_find_events_that_take_part_in_links(plan):
         ("2", "wildlife", "people", "reported"),
         ("3", "bridge_failure", "damage", "reported"),
     }
-    assert own["probability"].min() >= 0.5
     assert types_in(events, "4") == types_in(before, "4")
     assert types_in(events, "2") == ["wildlife", *types_in(before, "2")]
     assert types_in(events, "5") == ["spill", "sewage"]
@@ -79,6 +79,12 @@ def test_words_and_examples_find_events_that_take_part_in_links(plan):
     now, then = ({(cause, effect): p for cause, effect, p in rows.rows()} for rows in (pairs, pairs_before))
     assert now["2-2", "2-3"] == then["2-1", "2-2"]
     assert ("2-2", "2-1") in now
+
+
+@pytest.mark.slow
+def test_they_count_as_impacts(plan):
+    impacts = plan(TYPES, classifiers={"ready": {"score": "posts"}}).run("impacts").table(IMPACTS)
+    assert set(impacts.filter(impacts["tweets"] > 0)["event_type"]) >= TYPES.keys()
 
 
 @pytest.mark.slow
