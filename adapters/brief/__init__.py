@@ -1,0 +1,1 @@
+"""The one-page brief: what it says, and its two renderings."""
