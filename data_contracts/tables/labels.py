@@ -1,4 +1,4 @@
-"""Where labels came from, and the pairs that an LLM made of cascades."""
+"""Where labels came from, how often a review found the claims right, and the pairs that an LLM made of cascades."""
 
 from dataclasses import replace
 
@@ -24,7 +24,7 @@ TWEET_LABELS = Table(
             "Who had the last word: the corpus's own file, the labeller, or a correction.",
             one_of=("file", "model", "correction"),
         ),
-        Column("model_labelled", "boolean", "Whether any of its pairs rests on the labeller's word alone."),
+        Column("model_labelled", "boolean", "Whether any of its pairs rests on the labeller or a classifier alone."),
         replace(_MODEL_NAME, comment="The labeller's model, where it labelled the tweet.", nullable=True),
         _MODEL_REVISION,
         Column("events", "integer", "Its labelled events.", minimum=0),
@@ -59,6 +59,41 @@ LABEL_REQUESTS = Table(
     ),
 )
 
+_CLAIM = Column("claim", "text", "That an event happened, or that one caused another.", one_of=("report", "link"))
+
+REVIEW_ANSWERS = Table(
+    "review_answers",
+    "One row per claim that `knockon review --sample` drew and a person answered, as it stood at the draw.",
+    key=("corpus", "tweet_id", "claim", "cause", "event_type", "by_type", "drawn_from"),
+    columns=(
+        CORPUS,
+        TWEET_ID,
+        _CLAIM,
+        Column("cause", "text", "A link's cause's type; null for a report.", nullable=True),
+        Column("event_type", "text", "The type reported, or a link's effect's."),
+        Column("by_type", "boolean", "Whether it was drawn from that type alone."),
+        Column("drawn_from", "text", "The classifier_id whose results were sampled."),
+        Column("is_correct", "boolean", "Whether the person said that the post supports the claim."),
+    ),
+)
+
+REVIEW_PRECISION = Table(
+    "review_precision",
+    "One row per corpus, kind of claim and random sample: how often the claims were right, before any correction.",
+    key=("corpus", "claim", "event_type"),
+    columns=(
+        CORPUS,
+        _CLAIM,
+        Column("event_type", "text", "The type drawn (a link's effect's); null for a draw over all.", nullable=True),
+        Column("answered", "integer", "The claims that have an answer.", minimum=1),
+        Column("correct", "integer", "Those of them that were right.", minimum=0),
+        Column("precision", "number", "correct / answered.", minimum=0, maximum=1),
+        Column("low", "number", "The low end of its 95% Wilson interval.", minimum=0, maximum=1),
+        Column("high", "number", "Its high end.", minimum=0, maximum=1),
+        Column("reader_changed", "boolean", "Whether the model that made these claims no longer scores the corpus."),
+    ),
+)
+
 CASCADE_PAIRS = Table(
     "cascade_pairs",
     "One row per cascade that an LLM was asked to restate as a pair.",
@@ -77,4 +112,4 @@ CASCADE_PAIRS = Table(
     ),
 )
 
-TABLES = (TWEET_LABELS, LABELLERS, LABEL_REQUESTS, CASCADE_PAIRS)
+TABLES = (TWEET_LABELS, LABELLERS, LABEL_REQUESTS, REVIEW_ANSWERS, REVIEW_PRECISION, CASCADE_PAIRS)

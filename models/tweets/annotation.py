@@ -1,17 +1,28 @@
 """A tweet's labels: its events, as spans of its text, and the causal links between them."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
+from ...data_contracts.event_types import Status
 from ..classifiers.corpus import Span
 
 Link = tuple[Span, Span]  # the cause, then the effect
 
 
 @dataclass(frozen=True)
+class Meaning:
+    type: str = "other"
+    status: Status = "reported"
+    thing: Span | None = None
+
+
+@dataclass(frozen=True)
 class Annotation:
     events: frozenset[Span] = frozenset()
     links: frozenset[Link] = frozenset()
+    # An event with none is left to the reader.
+    meanings: Mapping[Span, Meaning] = field(default_factory=dict, hash=False)
 
 
 def overlap(a: Span, b: Span) -> bool:

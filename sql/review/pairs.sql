@@ -1,9 +1,10 @@
--- One row per pair of the tweets that hold the pairs nearest the threshold: whole tweets, and each text once.
+-- One row per pair of the tweets that hold the pairs nearest the threshold, each text once. Hopeless pairs have none.
 WITH links AS (
     SELECT causal_links.*, abs(probability - threshold) AS certainty
     FROM causal_links
     JOIN classifiers USING (experiment, classifier_id)
     WHERE experiment = $experiment AND classifier_id = $classifier_id AND corpus = $corpus
+        AND (probability >= threshold * $hopeless_below OR labelled_causal)
 ),
 
 corpus_tweets AS (
@@ -13,33 +14,28 @@ corpus_tweets AS (
     WHERE experiment = $experiment AND corpus = $corpus
 ),
 
--- Of a text's copies, the labelled one, whose events a correction would change.
+repeats AS (
+    SELECT tweet_id FROM event_types
+    WHERE experiment = $experiment AND classifier_id = $classifier_id AND corpus = $corpus
+        AND counted_tweet_id != tweet_id
+),
+
+-- Of a text's copies, the labelled one, whose events a correction would change, or else the one that is counted.
 candidates AS (
     SELECT tweet_id, text, certainty, pairs
     FROM (SELECT tweet_id, min(certainty) AS certainty, count(*) AS pairs FROM links GROUP BY ALL)
     JOIN corpus_tweets USING (tweet_id)
     WHERE text NOT IN (SELECT text FROM corpus_tweets WHERE labelled_by = 'correction')
+        AND (labelled OR tweet_id NOT IN (FROM repeats))
     QUALIFY row_number() OVER (PARTITION BY text ORDER BY NOT labelled, certainty, posted_at, tweet_id) = 1
 ),
 
 chosen AS (
     SELECT * FROM candidates
     QUALIFY sum(pairs) OVER (ORDER BY certainty, tweet_id) - pairs < $pairs
-),
-
-spans AS (
-    SELECT event_id, span_start, span_end FROM events WHERE experiment = $experiment AND corpus = $corpus
 )
 
-SELECT chosen.tweet_id, text, a.span_start, a.span_end, b.span_start, b.span_end, probability
+SELECT tweet_id, cause_event_id, effect_event_id, probability
 FROM chosen
 JOIN links USING (tweet_id)
-JOIN spans AS a ON a.event_id = cause_event_id
-JOIN spans AS b ON b.event_id = effect_event_id
--- The two directions of a pair stand together.
-ORDER BY
-    chosen.certainty,
-    chosen.tweet_id,
-    least(a.span_start, b.span_start),
-    greatest(a.span_start, b.span_start),
-    a.span_start
+ORDER BY chosen.certainty, tweet_id, links.certainty, cause_event_id, effect_event_id

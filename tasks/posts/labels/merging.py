@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,14 +10,16 @@ import polars as pl
 from ....adapters.lake.frames import read, scan, write_table
 from ....adapters.progress import report_warning
 from ....adapters.readers.reading import counts_frame, rejected_frame
-from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, TWEET_LABELS
+from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, REVIEW_ANSWERS, TWEET_LABELS
 from ....data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ....data_contracts.tables.tweets import TWEETS
 from ..files import of_tweets
+from .claim_answers import answers_frame
 from .contents import write_contents
 from .corpus import open_corpus
-from .corrections import Reviewed, read_corrections
+from .corrections import read_corrections
 from .frames import EVENTS_FILE, LINKS_FILE, as_annotations, as_frames
+from .reviewed import Reviewed
 
 
 class _Labels(NamedTuple):
@@ -42,7 +43,8 @@ def merge_labels(
         counts = counts_frame(len(tally.rows), tally.sampled_out, tally.duplicates, len(tally.rejections))
         write_table(counts, SOURCE_ROWS, folder)
         if not reviewed and not tally.rejections:
-            report_warning(f"{corrections[0]} has no answers. Fill in its `causal` column, and save it.")
+            report_warning(f"{corrections[0]} has no answers. Fill in its `causal` or `correct` column, and save it.")
+        write_table(answers_frame(reviewed), REVIEW_ANSWERS, folder)
         labels = _corrected(labels, reviewed)
     if (topics := ingested / "topics.parquet").exists():
         shutil.copy(topics, folder)
@@ -79,16 +81,17 @@ def _corrected(labels: _Labels, reviewed: Sequence[Reviewed]) -> _Labels:
     by_id = {tweet_id: one for one in reviewed for tweet_id in one.tweet_ids}
     earlier = as_annotations(by_id.keys() & set(labels.sources["tweet_id"]), labels.events, labels.links)
     annotations = {i: one.correction.applied_to(earlier.get(i)) for i, one in by_id.items()}
-    settled = [all(map(by_id[i].correction.settles, permutations(a.events, 2))) for i, a in annotations.items()]
+    settled = [by_id[i].correction.settles_all(annotation) for i, annotation in annotations.items()]
     corrected = pl.DataFrame([list(by_id), settled], {"tweet_id": pl.String, "settled": pl.Boolean}, orient="col")
+    # Where a tweet had no labels, what is not settled rests on the classifier.
     sources = corrected.join(labels.sources, on="tweet_id", how="left").with_columns(
-        labelled_by=pl.lit("correction"), model_labelled=pl.col("model_labelled").fill_null(False) & ~pl.col("settled")
+        labelled_by=pl.lit("correction"), model_labelled=pl.col("model_labelled").fill_null(True) & ~pl.col("settled")
     )
 
     events, links = as_frames(annotations, {i: one.text for i, one in by_id.items()})
     place = ["tweet_id", "span_start", "span_end"]
-    meanings = labels.events.drop("label_id", "trigger").unique(place, keep="first")
-    events = events.select("label_id", "trigger", *place).join(meanings, on=place, how="left").select(events.columns)
+    arguments = labels.events.select(*place, "arguments").unique(place, keep="first")
+    events = events.drop("arguments").join(arguments, on=place, how="left").select(events.columns)
     others = (rows.join(corrected, on="tweet_id", how="anti") for rows in labels)
     return _joined(_Labels(*others), _Labels(sources.drop("settled"), events, links))
 

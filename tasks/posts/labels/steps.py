@@ -11,7 +11,7 @@ from ....adapters.llm.identities import Identities
 from ....data_contracts.experiment.experiment import Experiment
 from ....data_contracts.experiment.labels import LabellerSpec
 from ....data_contracts.tables.catalog import INPUT_TABLES
-from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, TWEET_LABELS
+from ....data_contracts.tables.labels import LABEL_REQUESTS, LABELLERS, REVIEW_ANSWERS, TWEET_LABELS
 from ....models.tweets.labelling import labelling_request
 from ...calls import live_model
 from ...inputs.posts import Posts
@@ -44,7 +44,7 @@ def label_posts(posts: Posts, experiment: Experiment, workspace: Workspace, iden
     merging = Step(
         workspace.lake,
         "labels",
-        version=3,
+        version=4,
         subject=f"corpus {corpus}",
         inputs={
             "corrections": [(path.name, user_files(workspace.lake).fingerprint(path)) for path in spec.corrections]
@@ -52,7 +52,7 @@ def label_posts(posts: Posts, experiment: Experiment, workspace: Workspace, iden
         work=merge_labels,
         arguments=(posts.labelled, dict(posts.days), asking, spec.corrections),
         title=f"merge the labels of {corpus}",
-        tables=INPUT_TABLES if spec.corrections else (),
+        tables=(*INPUT_TABLES, REVIEW_ANSWERS.name) if spec.corrections else (),
         constants={"corpus": corpus, "source": f"corpora.{corpus}.corrections"},
         shapes_plan=True,
     )

@@ -50,7 +50,8 @@ class Study:
             writer.writerows(rows)
         return name
 
-    def id(self, number):
+    @staticmethod
+    def id(number):
         return str(FIRST_ID + number)
 
     def experiment(self, **sections):

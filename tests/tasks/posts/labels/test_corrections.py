@@ -136,7 +136,7 @@ def review(study, capsys):
     tables = {
         "classifiers": rows("classifier_id classifier variant seed threshold", ("c-1", "cast", "full", 0, 0.3)),
         "tweet_labels": rows("tweet_id labelled_by", (study.id(4), "correction"), corpus="storm"),
-        **{name: [] for name in ("tweets", "events", "causal_links")},
+        **{name: [] for name in ("tweets", "events", "event_types", "causal_links")},
     }
     for number, (text, probability) in enumerate(zip(SCORED, (0.31, 0.28, 0.33, 0.5, 0.3), strict=True)):
         tweet = {"corpus": "storm", "tweet_id": study.id(number)}
@@ -144,10 +144,12 @@ def review(study, capsys):
         a, b = (f"{number}-{word}" for word in ("rain", "closed"))
         spans = (a, *find_words(text, "rain")), (b, *find_words(text, "closed"))
         tables["events"] += rows("event_id span_start span_end", *spans, **tweet)
-        scores = (a, b, probability), (b, a, 0.99)
-        tables["causal_links"] += rows(
-            "cause_event_id effect_event_id probability", *scores, classifier_id="c-1", **tweet
+        tweet |= {"classifier_id": "c-1"}
+        tables["event_types"] += rows(
+            "event_id event_type status", (a, "rain", "expected"), (b, "damage", None), **tweet
         )
+        scores = (a, b, probability, probability >= 0.3), (b, a, 0.99, True)
+        tables["causal_links"] += rows("cause_event_id effect_event_id probability is_causal", *scores, **tweet)
     home = workspace_with(study.folder / "scored", tables, (RUN, TWIN)).root
 
     def run(*arguments):
@@ -189,6 +191,20 @@ def test_a_csv_holds_no_formula_and_comes_back(study, review):
     assert study.labels(folder) == dict.fromkeys((0, 1, 3), (["rain", "closed"], []))
 
 
+def test_a_right_type_alone_is_an_answer_and_leaves_the_rest_as_it_was_read(study, review):
+    path = study.folder / "review.csv"
+    review("storm", "--to", path, "--experiment", "study")
+    first, reverse, *others = pl.read_csv(path, infer_schema=False).to_dicts()
+    assert (first["cause_type"], first["effect_type"]) == ("rain", "damage")
+    table = [first | {"right_cause_type": "Storm"}, reverse | {"right_effect_type": "flood"}, *others]
+    folder = correct(study, table, SCORED)
+    assert study.labels(folder) == {0: (["rain", "closed"], ["rain>closed", "closed>rain"])}
+    assert read(folder, "labelled_events", "event_type", "status").rows() == [("storm", "expected"), (None, None)]
+    assert read(folder, "tweet_labels")["model_labelled"].to_list() == [True]
+    assert reasons(folder) == ['an earlier row has "rain" as storm: keep one of the two']
+    assert read(folder, "review_answers").is_empty()
+
+
 def test_the_command_names_what_is_wrong_and_overwrites_nothing(study, review):
     new, old = study.folder / "new.xlsx", study.folder / "old.xlsx"
     old.write_text("answers")
@@ -196,6 +212,11 @@ def test_the_command_names_what_is_wrong_and_overwrites_nothing(study, review):
         (("strom", "--to", new), "Did you mean 'storm'?"),
         (("storm", "--to", new), "Choose with --experiment"),
         (("storm", "--to", new, "--pairs", 0), "--pairs must be"),
+        (("storm", "--to", new, "--sample", 0), "--sample must be"),
+        (("storm", "--to", new, "--sample", 5, "--pairs", 5), "not both"),
+        (("storm", "--to", new, "--type", "flood"), "Add --sample"),
+        (("storm", "--to", new, "--experiment", "twin", "--sample", 5, "--type", "flod"), "Did you mean 'flood'?"),
+        (("storm", "--to", new, "--experiment", "twin", "--sample", 5, "--type", "flood"), "no unchecked claims of"),
         (("storm", "--to", study.folder / "new.pdf"), ".xlsx or .csv"),
         (("storm", "--to", old), "may hold someone's answers"),
         (("storm", "--to", old / "new.csv", "--experiment", "twin"), "cannot be written"),
