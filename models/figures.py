@@ -8,7 +8,7 @@ COUNTED = (
     r"|acres?|hectares?|gallons?|barrels?|lit(?:er|re)s?|tons?|tonnes?|pounds|lbs|meals|dollars|euros?|pesos|usd"
     r"|feet|foot|ft|inch(?:es)?|miles?|yards?|km|kms|m|cm|mm|met(?:er|re)s?|metr[oi]s?|mph|kt|kts|mb|cfs|mw|percent"
     r"|secs?|seconds?|mins?|minutes?|hours?|hrs?|days?|weeks?|months?|years?|yrs?|times|am|pm|[ecmp][ds]t|utc|gmt"
-    r"|thousand|million|billion|mil|personas|viviendas|familias|muertos|heridos|damnificados|afectados|horas"
+    r"|tweets|posts|views|followers|thousand|million|billion|mil|personas|viviendas|familias|muertos|heridos|damnificados|afectados|horas"
     r"|persone|morti|feriti|sfollati|pessoas|mortos|feridos|personnes|morts|blessés|menschen|tote|verletzte|uhr)\b"
 )
 MONTH = (

@@ -63,7 +63,7 @@ def _masked_link(link: str) -> str:
 
 def _masked_prose(text: str) -> str:
     text = _without_accounts(text)
-    return without_street_addresses(without_phone_numbers(text)) if re.search(r"\d", text) else text
+    return without_phone_numbers(without_street_addresses(text)) if re.search(r"\d", text) else text
 
 
 def _without_accounts(text: str) -> str:

@@ -39,6 +39,7 @@ _MAKES_A_FIGURE = re.compile(rf"(?:[$€£¥₱₹]|\b(?:usd|eur|php|rs|{ROUTE})
 _COUNTED = re.compile(rf" ?(?:[%$€£]|{COUNTED})")
 _ROUND = re.compile(r"[1-9]\d*000")
 _YEAR = re.compile(YEAR)
+_PAST_YEAR = re.compile(r"(?:1[89]|20)\d\d")
 
 
 def without_phone_numbers(text: str) -> str:
@@ -60,7 +61,7 @@ def _is_phone(number: re.Match[str]) -> bool:
         return True
     if digits[0] == "0" and len(digits) >= _DIGITS_WITH_AREA:
         return True
-    if _COUNTED.match(number.string, number.end()) or all(map(_YEAR.fullmatch, groups)):
+    if _COUNTED.match(number.string, number.end()) or all(map(_PAST_YEAR.fullmatch, groups)):
         return False
     if _CUE.search(before):
         return groups[0] != "911" or len(digits) >= _DIGITS_WITH_AREA

@@ -9,22 +9,22 @@ ADDRESS = "[address]"
 _WORDS_BEFORE = 30
 _CAPITAL = "[A-ZÀ-ÖØ-Þ]"
 _LETTERS = r"[^\W\d_](?:[^\W\d_]|['’-](?=\w)){0,30}+"
-_NUMBER = r"(?<![\w$€£#/+-])(?<!\d[.,:])[1-9]\d{0,5}+"
+_NUMBER = r"(?<![\w$€£/+-])(?<!\d[.,:])#?[1-9]\d{0,5}+"
 
 # Words that no street's name holds: with one of them, the number counts something.
 _NO_NAME = (
     rf"(?!{COUNTED}|(?i:a|an|the|and|or|of|on|in|at|to|by|for|from|near|off|via|with|into|onto|over|under|along|across"
     r"|after|before|between|as|is|are|was|were|has|have|had|be|will|can|not|no|so|but|if|it|its|this|that|my|our|your"
-    r"|his|her|their|we|you|they|i|up|down|out|all|more|other|new|now|blocks?|blk|lanes?|way|closed|closes?|flood\w{0,3}"
-    r"|blocked|damaged|major|different|food|blood|donation|supply|toy|rt|news|channel)\b)"
+    r"|his|her|their|we|you|they|i|up|down|out|all|more|other|(?-i:new)|now|blocks?|blk|lanes?|way|closed|closes?|flood\w{0,3}"
+    r"|blocked|damaged|major|different|food|blood|donation|supply|toy|rt|news|below|above|frontage|channel)\b)"
 )
 _WORD = rf"(?:{_NO_NAME}{_LETTERS}|\d{{1,3}}(?i:st|nd|rd|th)\b|(?:St|Mt|Ft|Dr|Jr|[NSEW])\.)"
 _NAME = rf"(?={_CAPITAL}|\d){_WORD}"
 _SIDE = r"(?:[NS]\.?[EW]|[NSEW])\b"
-_SHORT_KIND = r"(?i:st|ave?|rd|blvd|dr|ln|ct|cir|pkwy|pl|trl|cres|fwy|expy)\b"
+_SHORT_KIND = r"(?i:st|ave?|rd|blvd|dr|ln|ct|cir|pkwy|pl|trl|cres)\b"
 _PLAIN_KIND = r"(?i:street|avenue|road|boulevard|drive|lane)\b"
 # These are everyday words too, so they count only in a name with capitals.
-_OTHER_KIND = r"(?=[A-Z])(?i:court|circle|place|way|trail|terrace|parkway|crescent|plaza|square|freeway|loop|cove)\b"
+_OTHER_KIND = r"(?=[A-Z])(?i:court|circle|place|way|trail|terrace|parkway|crescent|plaza|square|cove)\b"
 _FLAT_NUMBER = rf"(?:[A-Za-z]-?)?\d{{1,5}}+(?:-?[A-Za-z])?\b(?![.,:]\d| {COUNTED})"
 _FLAT = rf"(?:\.?,? ?(?:(?i:apt|apartment|unit|suite|ste|flat|lot|room)\.? ?#? ?|# ?){_FLAT_NUMBER})?"
 
@@ -34,10 +34,12 @@ _ENGLISH = re.compile(
     rf"|(?:{_WORD} ){{1,3}}{_SHORT_KIND}"
     rf"|(?<=\d{{3}} )(?<!000 )(?:{_WORD} ){{1,3}}{_PLAIN_KIND}"
     # Numbered streets and highways.
-    rf"|(?<=\d{{3}} )\d{{1,3}} (?:{_SHORT_KIND}|{_PLAIN_KIND})"
-    rf"|(?<=\d{{4}} )(?<!{YEAR} )(?<!000 )(?:{_SIDE}\.? )?{ROUTE}[ -]\d{{1,4}}\b"
+    rf"|(?<=\d{{3}} )(?:{_SIDE}\.? )?\d{{1,3}}[A-D]? (?:{_SHORT_KIND}|{_PLAIN_KIND})"
+    rf"|(?<=\d{{4}} )(?<!{YEAR} )(?<!000 )(?:{_SIDE}\.? )?(?:{ROUTE}|I|US)[ -]\d{{1,4}}\b"
+    # A shorter number before a freeway's name is the freeway's own.
+    rf"|(?<=\d{{4}} )(?<!{YEAR} )(?:{_NAME} ){{1,3}}(?:Freeway|Fwy|Expressway|Expy|Loop)\b"
     # With no word for a street: "801 N Main", "Avenue B", or a name before a flat or a ZIP code.
-    rf"|(?<=\d{{3}} )(?:[NSEW]\.? {_NAME}|(?:Avenue|Ave\.?) [A-Z]\b|Broadway\b)"
+    rf"|(?<=\d{{3}} )(?:[NSEW]\.? (?!Lp\b|Loop\b){_NAME}|(?:Avenue|Ave\.?) [A-Z]\b|Broadway\b)"
     rf"|(?<=\d{{3}} )(?<!{YEAR} ){_NAME}(?: {_NAME})?"
     rf"(?=,? (?i:apt\b)|,? {_NAME}(?: {_NAME})?,? (?:[A-Z][A-Za-z]\.?,? )?\d{{5}}\b(?! {COUNTED}))"
     rf")(?! (?i:closures?|closings?|crews?|bridges|signs|lights|projects|workers)\b)(?:\.? {_SIDE})?{_FLAT}"
@@ -64,7 +66,7 @@ _NUMBER_LAST = re.compile(
     rf"|(?:(?<=\bin )|(?<=\bdi ))(?i:via) (?:{_PARTICLES}{_NO_NAME}{_LETTERS} ?){{1,3}},? ?(?:{_SIGN})?"
     rf"|(?i:via) {_LATIN_NAME}(?:(?<=[aeioà])|(?<=[aeioà] )),? ?(?:{_SIGN})?"
     rf"|(?:{_CAPITAL}[\w-]{{1,30}}er )?(?:[\w-]{{0,30}}(?i:stra(?:ß|ss)e)|[\w-]{{3,30}}str\.|Str\."
-    rf"|{_CAPITAL}[\w-]{{2,30}}(?i:weg|platz|allee|gasse|damm|ufer)|Weg|Platz|Allee) ?"
+    rf"|{_CAPITAL}[\w-]{{2,30}}(?i:weg|platz|allee|gasse|damm|ufer)|(?<=er )(?:Weg|Platz|Allee)) ?"
     rf")(?<!\d){_HOUSE}"
 )
 _FRENCH = re.compile(

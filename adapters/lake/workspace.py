@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from ...data_contracts.errors import InputError, KnockonError
 from ...data_contracts.paths import expanded
 from .atomic import PARTIAL_PREFIX, remove, write_text
 from .damage import set_aside
-from .lake import Lake
+from .lake import Lake, is_whole, writing
 
 FORMAT = 2
 DEFAULT_HOME = "knockon-data"
@@ -58,6 +59,14 @@ class Workspace:
     def seal(self) -> Path:
         """Says which database agrees with the records."""
         return self.root / "seal.json"
+
+    def salt(self) -> bytes:
+        """The secret behind authors' pseudonyms. Of workers that make it at once, one wins and all read that one's."""
+        folder = self.root / "salt"
+        if not is_whole(folder):
+            with writing(folder) as partial:
+                (partial / "secret").write_bytes(secrets.token_bytes(32))
+        return (folder / "secret").read_bytes()
 
     @property
     def _marker(self) -> Path:

@@ -17,7 +17,9 @@ from .archives import archived_files, is_archive
 from .files import unreadable
 from .reading import Rejection, Tally
 from .spacing import written_out
+from .tweets.days import DAY_TWEETS
 from .tweets.labels import LABELLED_EVENTS, LABELLED_LINKS, MAX_EVENTS
+from .tweets.origins import ORIGINS, ORIGINS_FILE, UNDATED
 
 MAX_FILE_BYTES = 16_000_000
 
@@ -53,12 +55,12 @@ def is_storyline_file(name: str) -> bool:
 
 
 def ingest_storyline(files: Sequence[UserFile], folder: Path) -> None:
-    """Writes what `merge_tweets` does, `topics`, and the account of its rows. Only sentences with an event are kept."""
+    """Writes what `merge_tweets` does, `topics`, `origins` and an account of its rows. A kept sentence has an event."""
     tally = Tally()
     documents, gold = _documents_and_gold([file.path for file in files])
     if changed := [file for file in files if not file.is_unchanged()]:
         raise changed[0].rewritten()
-    events, links, topics = [], [], []
+    events, links, topics, origins = [], [], [], []
     for (topic, number), document in sorted(documents.items()):
         for place, sentence in _labelled_sentences(document, gold.pop((topic, number), None), tally):
             tweet_id = f"{topic}_{number}_{place}"
@@ -67,9 +69,11 @@ def ingest_storyline(files: Sequence[UserFile], folder: Path) -> None:
             events.extend((tweet_id, label, text[start:end], start, end, *[None] * 5) for start, end, label in spans)
             links.extend((tweet_id, *link) for link in sorted(sentence.links))
             topics.append((tweet_id, str(topic)))
+            origins.append((tweet_id, UNDATED, None, None, document.name))
     for _, file in sorted(gold.items()):
         tally.rejections.append(Rejection(file.name, None, "these links' document is not in annotated_data", ""))
-    tally.reading(TWEETS.schema(without=("corpus", "language"))).write(folder, TWEETS.name)
+    tally.reading(DAY_TWEETS).write(folder, TWEETS.name)
+    pl.DataFrame(origins, ORIGINS, orient="row").write_parquet(folder / f"{ORIGINS_FILE}.parquet")
     pl.DataFrame(events, LABELLED_EVENTS, orient="row").write_parquet(folder / "labelled_events.parquet")
     pl.DataFrame(links, LABELLED_LINKS, orient="row").write_parquet(folder / "labelled_links.parquet")
     schema = {"tweet_id": pl.String, "topic": pl.String}

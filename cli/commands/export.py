@@ -8,10 +8,10 @@ from cyclopts import Parameter
 
 from ...adapters.export.graph_filter import GraphFilter
 from ...adapters.export.targets import new_file
-from ...adapters.export.text_rows import write_csv
-from ...data_contracts.errors import InputError
 from ..terminal import say
 from . import FreeText, Home
+
+_Unmasked = Annotated[bool, Parameter(negative="", help="Keep handles, phone numbers, e-mail and street addresses.")]
 
 
 def graphs(
@@ -33,38 +33,33 @@ def graphs(
     say(f"Wrote {count:,} graph{'s' * (count != 1)} to {to}")
 
 
-def table(name: str, /, *, to: Path, experiment: str | None = None, workspace: Home) -> None:
-    """A table or a view as CSV or Parquet.
+def table(
+    name: str, /, *, to: Path, experiment: str | None = None, unmasked: _Unmasked = False, workspace: Home
+) -> None:
+    """A table or a view as CSV, Parquet or GeoJSON.
 
     Args:
         name: Such as graph_edges or history.graph_edges.
-        to: A .csv or .parquet file.
+        to: A .csv, .parquet or .geojson file.
         experiment: Only this experiment's rows.
     """
-    from ...adapters.export.tables import table_query
+    from ...adapters.export.tables import may_quote_posts, table_query
 
-    query(table_query(workspace, name, experiment), to=to, workspace=workspace)
+    rows = table_query(workspace, name, experiment)
+    query(rows, to=to, unmasked=unmasked or not may_quote_posts(workspace, rows), workspace=workspace)
 
 
-def query(query: FreeText, /, *, to: Path, workspace: Home) -> None:
-    """A query's rows as CSV or Parquet.
+def query(query: FreeText, /, *, to: Path, unmasked: _Unmasked = False, workspace: Home) -> None:
+    """A query's rows as CSV, Parquet or GeoJSON.
 
     Args:
         query: Read-only SQL.
-        to: A .csv or .parquet file.
+        to: A .csv, .parquet or .geojson file.
     """
-    from ...adapters.export.tables import write_parquet
-    from ...adapters.warehouse.query import streaming
+    from ...adapters.export.tables import export_rows
 
-    if to.suffix.lower() not in (".csv", ".parquet"):
-        raise InputError(f"{to}: the name gives the format. End it in .csv or .parquet.")
-    with new_file(to) as path:
-        if to.suffix.lower() == ".parquet":
-            write_parquet(workspace, query, path)
-        else:
-            with streaming(workspace, query) as (columns, rows):
-                write_csv(path, columns, rows)
-    say(f"Wrote {to}")
+    export_rows(workspace, query, to, is_masked=not unmasked)
+    say(f"Wrote {to}" + ", with handles, phone numbers and addresses masked; --unmasked keeps them" * (not unmasked))
 
 
 def papers(
@@ -121,31 +116,3 @@ def report(*, experiment: str | None = None, to: Path | None = None, workspace: 
     from ...adapters.report.writing import write_report
 
     say(str(write_report(workspace, experiment, to and to.absolute())))
-
-
-def review(
-    corpus: str,
-    /,
-    *,
-    to: Path,
-    pairs: int = 200,
-    classifier: str | None = None,
-    experiment: str | None = None,
-    workspace: Home,
-) -> None:
-    """Write a corpus's least certain pairs to a spreadsheet, for a person to correct.
-
-    Args:
-        corpus: A corpus that a classifier has scored.
-        to: An .xlsx or .csv file.
-        pairs: About how many pairs.
-        classifier: Where several scored the corpus.
-        experiment: Where several have the corpus.
-    """
-    from ...adapters.export.review import export_review
-
-    exported = export_review(workspace, corpus, to, pairs, classifier, experiment)
-    say(
-        f"Wrote {exported.pairs:,} pairs from {exported.tweets:,} tweets to {to}. Fill in its `causal` "
-        f"column, name the file under `corrections` in [corpora.{corpus}], and run the experiment again."
-    )

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from ...adapters.readers.storyline import ingest_storyline, is_storyline, is_sto
 from ...adapters.readers.tweets.days import Calendar, FileDay, draw_calendar, merge_tweets
 from ...adapters.readers.tweets.fields import TWEET_FIELDS
 from ...adapters.readers.tweets.ingest import pass_over_unfinished, read_tweets
+from ...adapters.readers.tweets.origins import UNDATED
 from ...adapters.readers.unfinished import is_named_unfinished
 from ...data_contracts.errors import InputError
 from ...data_contracts.experiment.tweets import CorpusSpec
@@ -22,8 +23,18 @@ from ...data_contracts.tables.catalog import INPUT_TABLES
 from ...data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ..step import Step, Unkeyed
 
-UNDATED = "undated"
 _STORYLINE_STAGE = "storyline"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The links and authors that one file gives for one day."""
+
+    # Empty where the rows name their own files.
+    name: str
+    day: str
+    digest: str
+    file: Unkeyed
 
 
 @dataclass(frozen=True)
@@ -37,6 +48,8 @@ class Posts:
     days: Mapping[str, Step]
     # The tweets that came with labels. Its fingerprint moves only when they do.
     labelled: Step
+    # For each day, in the order of the files' names.
+    origins: Mapping[str, Sequence[Origin]] = field(default_factory=dict)
 
 
 def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
@@ -51,7 +64,7 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
         return Step(
             lake,
             "post_files",
-            version=3,
+            version=4,
             subject=f"corpus {corpus}",
             inputs=inputs,
             work=work,
@@ -80,7 +93,8 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
 
 def merged_posts(corpus: str, spec: CorpusSpec, files: list[Step]) -> Posts:
     if files[0].stage == _STORYLINE_STAGE:
-        return Posts(corpus, tuple(files), {UNDATED: files[0]}, files[0])
+        origin = Origin("", UNDATED, files[0].key, Unkeyed(files[0]))
+        return Posts(corpus, tuple(files), {UNDATED: files[0]}, files[0], {UNDATED: [origin]})
     step = partial(Step, files[0].lake, version=2, subject=f"corpus {corpus}", constants=_constants(corpus))
     # In order of content, so that renaming the files changes nothing.
     by_key = sorted(files, key=lambda file: file.key)
@@ -103,6 +117,10 @@ def merged_posts(corpus: str, spec: CorpusSpec, files: list[Step]) -> Posts:
     def sources(parts: list[FileDay]) -> list[tuple[Unkeyed, str]]:
         return [(Unkeyed(by_key[part.file]), part.day) for part in {part.digest: part for part in parts}.values()]
 
+    def origins(parts: list[FileDay]) -> list[Origin]:
+        found = (Origin(by_key[p.file].partition, p.day, p.origins_digest, Unkeyed(by_key[p.file])) for p in parts)
+        return sorted(found, key=lambda origin: (origin.name, origin.day))
+
     calendar = Calendar.read(dating.folder)
     days = {
         day: merging(
@@ -118,7 +136,8 @@ def merged_posts(corpus: str, spec: CorpusSpec, files: list[Step]) -> Posts:
         work=merge_tweets,
         arguments=(sources(calendar.labelled), None),
     )
-    return Posts(corpus, (*files, dating, *days.values(), labelled), days, labelled)
+    by_day = {day: origins(parts) for day, parts in calendar.days.items()}
+    return Posts(corpus, (*files, dating, *days.values(), labelled), days, labelled, by_day)
 
 
 def _storyline(lake: Lake, corpus: str, spec: CorpusSpec) -> Step:
@@ -130,7 +149,7 @@ def _storyline(lake: Lake, corpus: str, spec: CorpusSpec) -> Step:
     return Step(
         lake,
         _STORYLINE_STAGE,
-        version=2,
+        version=3,
         subject=f"corpus {corpus}",
         inputs={"files": sorted(named)},
         work=ingest_storyline,

@@ -1,4 +1,5 @@
 import csv
+import json
 from xml.etree import ElementTree
 
 import polars as pl
@@ -39,8 +40,8 @@ def rendered(page):
     return [[cell.text or "" for cell in row] for row in html.iter("tr")]
 
 
-def test_parquet_is_exact(export, tmp_path):
-    export("table", "history.tweets", "--experiment", "twin", "--to", "it's [1]/tweets.parquet")
+def test_unmasked_parquet_is_exact(export, tmp_path):
+    export("table", "history.tweets", "--experiment", "twin", "--unmasked", "--to", "it's [1]/tweets.parquet")
     tweets = pl.read_parquet(tmp_path / "it's [1]" / "tweets.parquet", glob=False).sort("tweet_id")
     assert tweets["text"].to_list() == TEXTS
     assert tweets.row(1)[:2] == ("twin", "run-2")
@@ -48,11 +49,50 @@ def test_parquet_is_exact(export, tmp_path):
 
 
 def test_csv_holds_no_formula(export, tmp_path):
-    export("query", """SELECT text AS "=x", -1 AS n FROM tweets WHERE experiment = 'twin'""", "--to", "a.CSV")
+    query = """SELECT text AS "=x", -1 AS n FROM tweets WHERE experiment = 'twin'"""
+    export("query", query, "--unmasked", "--to", "a.CSV")
     with (tmp_path / "a.CSV").open(encoding="utf-8-sig", newline="") as file:
         header, *cells = csv.reader(file)
     assert header == ["'=x", "n"]
     assert cells == [[text, "-1"] for text in ("'=1+1", "' @SUM(A1)", *TEXTS[2:])]
+
+
+def test_a_table_of_posts_is_masked_and_keeps_its_types(export, tmp_path):
+    assert "masked" in export("table", "tweets", "--to", "masked.parquet")
+    assert "masked" not in export("table", "graph_edges", "--to", "edges.parquet")
+    export("table", "tweets", "--unmasked", "--to", "whole.parquet")
+    masked, whole = (pl.read_parquet(tmp_path / f"{name}.parquet") for name in ("masked", "whole"))
+    assert masked.schema == whole.schema
+    assert masked.equals(whole.with_columns(pl.col("text").replace(" @SUM(A1)", " [user](A1)")))
+
+
+@pytest.mark.parametrize("ending", ["csv", "parquet", "geojson"])
+def test_a_query_is_masked_at_any_depth_but_for_ids_and_links(export, tmp_path, ending):
+    query = """
+        SELECT 'Ring 713-555-0142' AS said, [{'text': '@ana at 12 Elm St', 'tweet_id': '7135550199'}] AS examples,
+            '{"user": {"name": "ana"}, "text": "\\u0040ana"}' AS raw, '{"screen_name": "ana", "te' AS cut,
+            'https://example.social/@bo/1' AS url, 'u7135550188abcdef' AS who, 1 AS latitude, 2 AS longitude
+    """
+    export("query", query, "--to", f"a.{ending}")
+    file = tmp_path / f"a.{ending}"
+    text = pl.read_parquet(file).write_json() if ending == "parquet" else file.read_text()
+    assert not [private for private in ("ana", "0142", "Elm") if private in text]
+    kept = ("Ring [phone]", "[user] at [address]", "7135550199", "https://example.social/@bo/1", "u7135550188abcdef")
+    assert [value for value in kept if value not in text] == []
+
+
+def test_geojson_has_a_feature_for_each_row(export, tmp_path):
+    query = "FROM (VALUES ('Liège', 50.6, 5.5), ('nowhere', NULL, NULL)) AS t(place, Latitude, longitude)"
+    export("query", query, "--to", "a.geojson")
+    assert json.loads((tmp_path / "a.geojson").read_bytes()) == {
+        "type": "FeatureCollection",
+        "features": [
+            {"type": "Feature", "geometry": geometry, "properties": {"place": place}}
+            for place, geometry in (("Liège", {"type": "Point", "coordinates": [5.5, 50.6]}), ("nowhere", None))
+        ],
+    }
+    export("query", "FROM tweets LIMIT 0", "--to", "none.geojson")
+    assert json.loads((tmp_path / "none.geojson").read_bytes())["features"] == []
 
 
 @pytest.mark.parametrize(
@@ -61,7 +101,10 @@ def test_csv_holds_no_formula(export, tmp_path):
         (["table", "tweet", "--to", "old.csv"], "Did you mean 'tweets'?"),
         (["table", "tweets; DROP TABLE pairs", "--to", "old.csv"], "no table named"),
         (["table", "tweets", "--experiment", "twine", "--to", "old.csv"], "Did you mean 'twin'?"),
-        (["table", "tweets", "--to", "old.xlsx"], "End it in .csv or .parquet"),
+        (["table", "tweets", "--to", "old.xlsx"], "End it in .csv, .parquet or .geojson"),
+        (["table", "pairs", "--to", "new.geojson"], "needs columns named latitude and longitude"),
+        (["query", "SELECT -95 AS latitude, 29 AS longitude", "--to", "new.geojson"], "from -90 to 90"),
+        (["query", "SELECT 1 AS latitude, 2 AS longitude, 3 AS a, 4 AS a", "--to", "new.geojson"], "Rename one"),
         (["query", "SELECT nonsense", "--to", "old.csv"], "nonsense"),
         (["query", "SELECT nonsense", "--to", "new.parquet"], "nonsense"),
         (["query", "DELETE FROM tweets", "--to", "old.csv"], "read-only"),

@@ -21,6 +21,8 @@ from ..reading import counts_frame
 from .labels import LABELLED_EVENTS, LABELLED_LINKS
 from .queries import connect, parquet_files, query, write
 
+# Publishing adds the other columns.
+DAY_TWEETS = TWEETS.schema(without=("corpus", "language", "url", "source_file", "author"))
 # Of the rows of `corpus`, whatever their order.
 _DIGEST = "coalesce(bit_xor(md5_number(to_json(corpus))), 0)::VARCHAR"
 
@@ -42,6 +44,8 @@ class FileSummary(_Note):
     header: list[str] = []
     # A digest of each day's tweets.
     days: dict[str, str] = {}
+    # And of their links and authors.
+    origins: dict[str, str] = {}
     kept: int = 0
     sampled_out: int = 0
     duplicates: int = 0
@@ -55,6 +59,7 @@ class FileDay(NamedTuple):
     file: int
     day: str
     digest: str
+    origins_digest: str
 
 
 class Calendar(_Note):
@@ -90,7 +95,11 @@ def draw_calendar(files: Sequence[Path], fields: Fields, place: Path, folder: Pa
     if fields.mixed_files and not unfinished:
         names = dict.fromkeys(name for summary in summaries for name in summary.header)
         replace(fields, mixed_files=False).check(place, list(names))
-    parts = [FileDay(file, *day) for file, summary in enumerate(summaries) for day in summary.days.items()]
+    parts = [
+        FileDay(file, day, digest, summary.origins[day])
+        for file, summary in enumerate(summaries)
+        for day, digest in summary.days.items()
+    ]
     calendar, distinct = _calendar(files, parts, folder) if parts else (Calendar(), 0)
     calendar.write(folder)
     write_table(counts_frame(distinct, sampled_out, duplicates + kept - distinct, rejected), SOURCE_ROWS, folder)
@@ -124,7 +133,7 @@ def merge_tweets(parts: Sequence[tuple[Path, str]], day: str | None, folder: Pat
     LABELLED_EVENTS.to_frame().write_parquet(folder / "labelled_events.parquet")
     LABELLED_LINKS.to_frame().write_parquet(folder / "labelled_links.parquet")
     if not parts:
-        TWEETS.schema(without=("corpus", "language")).to_frame().write_parquet(tweets)
+        DAY_TWEETS.to_frame().write_parquet(tweets)
         return
     # A day that came in one file is on the disk already.
     try:

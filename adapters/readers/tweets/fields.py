@@ -2,6 +2,10 @@
 
 from ..columns import Fields
 
+_PERMALINKS = ("tweet_url", "status_url", "post_url", "permalink")
+# Each holds the author's name, or an object about the author.
+ACCOUNT_KEYS = ("user", "author", "account")
+
 _SETTABLE = {
     "tweet_id": ("id_str", "tweet_id", "status_id", "post_id", "id"),
     "text": (
@@ -12,7 +16,12 @@ _SETTABLE = {
         *("posted_at", "created_at", "tweet_created_at", "date_str", "date_numeric", "timestamp_ms"),
         *("unix_timestamp", "timestamp", "datetime", "date", "time"),
     ),
-    "url": ("tweet_url", "status_url", "permalink", "url", "link"),
+    "url": (*_PERMALINKS, "url", "link"),
+    "author": (
+        *("user.id_str", "user_id_str", "user.id", "author_id", "author.id", "author.did", "account.id"),
+        *("from_user_id", "user.screen_name", "screen_name", "user.username", "author.username", "author.handle"),
+        *("username", "handle", "from_user", *ACCOUNT_KEYS),
+    ),
     "latitude": ("latitude", "lat", "coordinates.latitude"),
     "longitude": ("longitude", "lon", "lng", "long", "coordinates.longitude"),
     "place": ("geolocation", "place.full_name", "place.fullName", "geo.full_name", "place_name", "place"),
@@ -20,6 +29,7 @@ _SETTABLE = {
 }
 _FIXED = {
     "clock": ("time",),
+    "permalink": _PERMALINKS,
     "retweeted_text": (
         *("retweeted_status.extended_tweet.full_text", "retweeted_status.full_text", "retweeted_status.text"),
         "retweetedTweet.rawContent",

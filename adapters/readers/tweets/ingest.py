@@ -11,19 +11,20 @@ from ....data_contracts.tables.sources import REJECTED_ROWS
 from ...lake.frames import write_table
 from ...lake.user_files import UserFile
 from ...sql_text import literal
-from ..columns import Fields
+from ..columns import Fields, name_key
 from ..files import is_empty
 from ..reading import Rejection, rejected_frame
 from ..unfinished import UNFINISHED, copy_finished_members, is_cut_short
 from .days import FileSummary, write_days
+from .origins import write_origins
 from .queries import TWEET_ORDER, connect, define_macros, parquet_files, query, write
 from .rejections import UNUSABLE_COLUMNS
 from .staging import stage_file
 
 
 def read_tweets(files: Sequence[UserFile], fields: Fields, every: int, sample: str, folder: Path) -> None:
-    """Writes `DAY.parquet` for each day, `rejected_rows` and a summary. No order of the rows changes the tweets."""
-    summary, staged = FileSummary(), []
+    """Writes `DAY.parquet` for each day, `origins`, `rejected_rows` and a summary. No order of rows matters."""
+    summary, staged, sources = FileSummary(), [], []
     with connect(folder) as (database, scratch):
         define_macros(database)
         database.execute(f"CREATE TABLE left_out (file VARCHAR, {UNUSABLE_COLUMNS})")
@@ -32,10 +33,14 @@ def read_tweets(files: Sequence[UserFile], fields: Fields, every: int, sample: s
             if (header := _stage_as_seen(database, file, fields, target)) is not None:
                 summary.header += [name.strip() for name in header]
                 staged.append(target)
+                has_chosen_url = "url" in fields.chosen and name_key(fields.chosen["url"]) in map(name_key, header)
+                name = "NULL" if len(files) == 1 else literal(file.path.name)
+                sources.append(f"({len(sources)}, {name}, {has_chosen_url})")
             database.execute("INSERT INTO left_out SELECT ?, * FROM unusable", [file.path.name])
         if staged:
-            _sample(database, staged, every, sample, summary)
+            key = _sample(database, staged, every, sample, summary)
             summary.days = write_days(database, folder)
+            summary.origins = write_origins(database, _kept_copies(staged, sources, key), folder)
         [(notices, summary.rejected, summary.unfinished)] = database.sql(f"""
             SELECT count(*) FILTER (is_notice), count(*) FILTER (NOT is_notice),
                 count(*) FILTER (reason = {literal(UNFINISHED)})
@@ -91,8 +96,8 @@ def _stage(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields, targ
 
 def _sample(
     database: duckdb.DuckDBPyConnection, staged: list[Path], every: int, sample: str, summary: FileSummary
-) -> None:
-    """Merges the kept tweets into `corpus`, and counts the others. Choosing reads no text."""
+) -> str:
+    """Merges the kept tweets into `corpus`, and counts the others. Choosing reads no text. Gives `sampled`'s key."""
     database.execute(f"CREATE VIEW usable AS FROM {parquet_files(staged)} WHERE reason IS NULL")
     # Numbers group and sort in the same order as their digits, in half the time.
     [(rows, are_numbers)] = database.sql("SELECT count(*), count(*) = countif(id_number >= 0) FROM usable").fetchall()
@@ -113,3 +118,16 @@ def _sample(
     database.execute(f"CREATE TABLE corpus AS {query('merge', copies=copies)}")
     [(summary.kept,)] = database.sql("SELECT count(*) FROM corpus").fetchall()
     summary.sampled_out = rows - summary.kept - summary.duplicates
+    return key
+
+
+def _kept_copies(staged: list[Path], sources: list[str], key: str) -> str:
+    """`sources` has each staged file's number and name, and whether `columns` says which its link is."""
+    return f"""
+        SELECT
+            copy.tweet_id, copy.id_number, copy.posted_at, url, author, sampled.posted_at::DATE::VARCHAR AS day,
+            source_file::VARCHAR AS source_file, has_chosen_url OR has_permalink AS url_is_own
+        FROM (SELECT *, file_index FROM {parquet_files(staged)} WHERE reason IS NULL) AS copy
+        JOIN sampled USING ({key})
+        JOIN (VALUES {", ".join(sources)}) AS sources (file_index, source_file, has_chosen_url) USING (file_index)
+    """

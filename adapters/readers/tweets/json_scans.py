@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from ...sql_text import file_literal, identifier, literal
 from ..columns import Fields
 from ..files import Format, compression, open_bytes
 from ..records import BROKEN_JSON, HALF_CHARACTER
-from .fields import ENVELOPE_KEYS
+from .fields import ACCOUNT_KEYS, ENVELOPE_KEYS
 from .queries import query
 from .scan import Place, Scan, picked
 from .shape import Shape
@@ -40,12 +41,12 @@ def json_scans(
     """
     locate = partial(_locate, path) if is_lines else None
     objects = f"read_json_objects({options})"
-    keys = database.sql(f"""
-        SELECT DISTINCT unnest(json_keys(item)) FROM (
-            FROM {_items(f"(FROM {objects} LIMIT {SAMPLE_TWEETS})")} LIMIT {SAMPLE_TWEETS}
-        ) ORDER BY 1
+    sample = database.sql(f"""
+        SELECT coalesce(json_keys(item), []), json_extract(item, {[f"$.{key}" for key in ACCOUNT_KEYS]})
+        FROM {_items(f"(FROM {objects} LIMIT {SAMPLE_TWEETS})")} LIMIT {SAMPLE_TWEETS}
     """).fetchall()
-    shape = Shape(path, fields, [key for (key,) in keys])
+    keys = sorted({key for keys, _ in sample for key in keys})
+    shape = Shape(path, fields, keys, _account_parts(accounts for _, accounts in sample if accounts))
     if is_lines:
         yield Scan(_plain_lines(shape, options), shape.header, locate)
     yield Scan(shape.select_items(_items(objects)), shape.header, locate)
@@ -54,10 +55,25 @@ def json_scans(
 def parquet_scans(database: duckdb.DuckDBPyConnection, path: Path, fields: Fields) -> Iterator[Scan]:
     """Rows go through JSON, so that nested columns are read as the API's objects are."""
     file = f"{file_literal(path)}, hive_partitioning = false"
-    shape = Shape(path, fields, database.sql(f"FROM read_parquet({file})").columns)
+    table = database.sql(f"FROM read_parquet({file})")
+    accounts = {key: set[str]() for key, kind in zip(table.columns, table.types, strict=True) if kind.id == "struct"}
+    shape = Shape(path, fields, table.columns, accounts)
     row = ", ".join(f"{literal(key)}, {identifier(key)}" for key in shape.column_types if key in shape.header)
     items = f"(SELECT NULL AS ordinal, json_object({row}) AS item, item AS raw FROM read_parquet({file}))"
     yield Scan(shape.select_items(items), shape.header)
+
+
+def _account_parts(sample: Iterable[list[str | None]]) -> dict[str, set[str]]:
+    """For each of `ACCOUNT_KEYS` that holds objects, the keys that are filled in all of them."""
+    parts: dict[str, set[str]] = {}
+    for accounts in sample:
+        for key, account in zip(ACCOUNT_KEYS, accounts, strict=True):
+            if account and account.startswith("{"):
+                # A rare object that Python cannot parse says nothing about the others.
+                with suppress(ValueError, RecursionError):
+                    filled = {name for name, value in json.loads(account).items() if value}
+                    parts[key] = parts.get(key, filled) & filled
+    return parts
 
 
 def _plain_lines(shape: Shape, options: str) -> str:

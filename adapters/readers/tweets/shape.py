@@ -1,13 +1,13 @@
 """The keys to read from each JSON tweet. Only these are turned into columns, and each one costs time."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...sql_text import identifier, literal
 from ..columns import Fields, name_key
-from .fields import API_KEYS, NOTICE_KEYS, POSITION_KEYS
+from .fields import ACCOUNT_KEYS, API_KEYS, NOTICE_KEYS, POSITION_KEYS
 from .scan import select_fields
 
 KeyPath = tuple[str, ...]
@@ -25,8 +25,11 @@ class _Key:
 
 
 class Shape:
-    def __init__(self, path: Path, fields: Fields, keys: Sequence[str]) -> None:
-        """`keys` are those seen at the top level of the file's first tweets."""
+    def __init__(self, path: Path, fields: Fields, keys: Sequence[str], accounts: Mapping[str, set[str]]) -> None:
+        """`keys` are those seen at the top level of the file's first tweets.
+
+        `accounts` has those of them that held an object, each with the parts that every such object had.
+        """
         nested = [name for name in fields.chosen.values() if name.split(".")[0] in keys and name not in keys]
         self.header = [*keys, *nested]
         if not set(keys) <= {*NOTICE_KEYS, "errors", "__twarc"}:
@@ -40,7 +43,10 @@ class Shape:
             for usual in fields.names(name):
                 spelled = usual if usual in keys else spellings.get(name_key(usual))
                 key_path = (spelled,) if spelled else tuple(usual.split("."))
-                if key_path[0] in read and self.add(key_path):
+                is_account = key_path[0] in ACCOUNT_KEYS and usual not in fields.chosen.values()
+                if is_account and not _is_needed(key_path, paths, accounts):
+                    continue
+                if key_path[0] in read and key_path not in paths and self.add(key_path):
                     paths.append(key_path)
 
     @property
@@ -77,6 +83,8 @@ class Shape:
         if field_name in ("tweet_id", "posted_at", "text", "retweeted_text"):
             is_flat = [len(path) == 1 for path in self._paths[field_name]]
             return [f"nullif({v}, '')" if flat else v for v, flat in zip(values, is_flat, strict=True)]
+        if field_name == "author":
+            return [f"nullif({value}, '')" for value in values]
         cleaned = ", ".join(f"filled({value})" for value in values)
         # The others are mostly null, and one test for that is quicker than one for each path.
         holders = ", ".join(dict.fromkeys(holder for holder, _ in found))
@@ -91,3 +99,11 @@ class Shape:
                 part = f"try(json_extract_string({holder}, {literal('/' + '/'.join(rest))}))"
                 return holder, f"CASE WHEN starts_with({holder}, '{{') THEN {part} END"
         return holder, holder
+
+
+def _is_needed(key_path: KeyPath, earlier: Sequence[KeyPath], accounts: Mapping[str, set[str]]) -> bool:
+    """An account's object is large, so only parts of it are read, and none after one that is always there."""
+    holder, *part = key_path
+    if holder not in accounts:
+        return not part
+    return bool(part) and not any(path[0] == holder and path[-1] in accounts[holder] for path in earlier)

@@ -145,6 +145,9 @@ SELECT
     retweeted_text IS NOT NULL OR retweeted_id IS NOT NULL OR original IS NOT NULL
         OR coalesce(starts_with(text, 'RT @') OR try_cast(is_retweet AS BOOLEAN), false) AS is_retweet,
     labels,
+    url,
+    permalink IS NOT NULL AS has_permalink,
+    author,
     CASE
         WHEN day_first IS NOT NULL AND month_first IS NOT NULL THEN CASE WHEN moment IS NULL THEN 'either' END
         WHEN month_first IS NOT NULL THEN 'month'

@@ -55,7 +55,8 @@ def test_sentences_events_and_links(tmp_path, ingest):
 def test_the_files_have_the_schemas_that_tweets_have(tmp_path, ingest):
     tweets = ingest(saved(tmp_path, b"id,text,date\n1,Rain,2017-08-26\n", "tweets.csv"))
     corpus = ingest(saved(tmp_path, packed(FILES)))
-    assert set(corpus) == {*tweets, "topics", "source_rows", "rejected_rows"}
+    assert set(corpus) == {*tweets, "topics", "origins", "source_rows", "rejected_rows"}
+    assert set(corpus["origins"]["source_file"]) == {"7_1ecbplus.xml.xml"}
     assert {name: corpus[name].schema for name in tweets} == {name: rows.schema for name, rows in tweets.items()}
 
 

@@ -29,9 +29,9 @@ def test_labelled_tweets_without_spans(save, ingest, name):
     corpus = ingest(save(name, [raw_copy, TWEET, TWEET | {"tweet_id": "2", "events": EVENTS[:2]}]))
     assert corpus.tweets.drop("posted_at").rows() == [("1", TEXT, 29.5, -95.5, "box", "Houston, TX", False, True)]
     assert corpus.events.rows() == [
-        ("1", "e1", "rain", 11, 15, None),
-        ("1", "e2", "rain", 27, 31, None),
-        ("1", "e3", "under  water", 43, 55, '{"arg_1": "roads"}'),
+        ("1", "e1", "rain", 11, 15, None, *[None] * 4),
+        ("1", "e2", "rain", 27, 31, None, *[None] * 4),
+        ("1", "e3", "under  water", 43, 55, '{"arg_1": "roads"}', *[None] * 4),
     ]
     assert corpus.links.rows() == [("1", "e2", "e3")]
     [(_, line, reason, raw)] = corpus.rejected.rows()
@@ -39,9 +39,23 @@ def test_labelled_tweets_without_spans(save, ingest, name):
     assert 'EFFECT is "e3"' in reason
 
 
+def test_an_event_may_have_a_type_a_status_and_a_thing(save, ingest):
+    meanings = [{"type": "Rain"}, {"type": "of my own", "status": "any"}, {"type": "flood", "status": "expected"}]
+    meanings[2]["thing"] = "Roads"
+    events = [event | meaning for event, meaning in zip(EVENTS, meanings, strict=True)]
+    corpus = ingest(save("a.jsonl", [TWEET | {"events": events}]))
+    assert corpus.events.select("event_type", "status", "thing_start", "thing_end").rows() == [
+        ("rain", "reported", None, None),
+        (None, None, None, None),
+        ("flood", "expected", TEXT.index("roads"), TEXT.index(" under")),
+    ]
+
+
 @pytest.mark.parametrize(
     ("events", "relation", "fault"),
     [
+        ([EVENTS[0] | {"type": "rain", "status": "maybe"}], {}, "choose one of reported"),
+        ([EVENTS[0] | {"type": "rain", "thing": "bridge"}], {}, 'the thing "bridge" is not in the text'),
         ([{"id": "e", "trigger": "rain", "span": [0, 4]}], {}, "does not hold the trigger"),
         ([{"id": "e", "trigger": "road"}], {}, "is not in the text"),
         ([{"trigger": "rain"}], {}, "needs an `id`"),
