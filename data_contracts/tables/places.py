@@ -27,9 +27,18 @@ PLACE_MENTIONS = Table(
         TWEET_ID,
         Column("mention", "text", "The name as the tweet has it."),
         *SPAN,
-        Column("place", "text", "The place that it was taken to mean, if any: Rockport, TX, US.", nullable=True),
         Column(
-            "kind", "text", "What sort of place that is.", nullable=True, one_of=("town", "county", "state", "country")
+            "place",
+            "text",
+            "The place that it was taken to mean, if any, or the town in a facility's name: Rockport, TX, US.",
+            nullable=True,
+        ),
+        Column(
+            "kind",
+            "text",
+            "What the name stands for, if that is known. Water is a river, lake, reservoir or dam.",
+            nullable=True,
+            one_of=("town", "county", "state", "country", "road", "water", "facility"),
         ),
         *position("for a town"),
     ),
@@ -60,4 +69,19 @@ TWEET_PLACES = Table(
     columns=(CORPUS, TWEET_ID, *PLACE, SITE, ELSEWHERE),
 )
 
-TABLES: tuple[Table, ...] = (PLACE_MENTIONS, TWEET_POSITIONS, TWEET_PLACES)
+REGIONS = Table(
+    "regions",
+    "One row per period and part of the region that its posts are about. A period with no rows has no known region.",
+    key=("corpus", "period", "place"),
+    columns=(
+        CORPUS,
+        Column("period", "text", "The period's first day, or undated."),
+        Column("place", "text", "The area, or the circle's centre."),
+        Column("kind", "text", "What sort of part it is.", one_of=("county", "state", "country", "circle")),
+        *position("of the area's middle or the circle's centre"),
+        Column("radius_km", "number", "Of a circle.", nullable=True, minimum=0),
+        Column("source", "text", "Whether the posts or the experiment gave it.", one_of=("inferred", "given")),
+    ),
+)
+
+TABLES: tuple[Table, ...] = (PLACE_MENTIONS, TWEET_POSITIONS, TWEET_PLACES, REGIONS)
