@@ -15,5 +15,5 @@ def as_html(brief: Brief) -> str:
         lstrip_blocks=True,
     )
     fitted = sheet.fitted(brief)
-    values = {"brief": fitted.brief, "strips": fitted.strips, "sheet": sheet, "picture": picture, "wording": wording}
+    values = {"brief": fitted.brief, "fitted": fitted, "sheet": sheet, "picture": picture, "wording": wording}
     return environment.get_template("page.html").render(values)

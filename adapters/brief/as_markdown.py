@@ -56,7 +56,9 @@ def _lines(cell: Cell) -> Iterator[str]:
     if head := ", ".join(filter(None, (cell.count, cell.state, cell.trend))):
         yield _text(head) + _cited(cell.citations)
     for label, claims in cell.lists().items():
-        items = ", ".join(_text(claim.text) + _cited(claim.citations) for claim in claims)
+        items = ", ".join(
+            " → ".join(_text(one.text) + _cited(one.citations) for one in claim.phrases) for claim in claims
+        )
         yield f"{_text(label)}: {items}" if label else items
     for claim in cell.quotes():
         yield f"“{_text(claim.text)}”{_cited(claim.citations)}"
@@ -73,7 +75,7 @@ def _cited(citations: Sequence[Citation]) -> str:
         f" [{one.when}]({quote(one.url, safe=':/?#@!&*+,;=%')})"
         if one.url
         else f" ({one.when}, post {_text(one.tweet_id)})"
-        for one in citations
+        for one in {one.tweet_id: one for one in citations}.values()
     )
 
 

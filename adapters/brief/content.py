@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -16,14 +17,32 @@ class Citation:
 
 
 @dataclass(frozen=True)
-class Claim:
-    # Neighbours with one label are set as one list. A quote has none.
-    label: str
+class Phrase:
     text: str
     citations: tuple[Citation, ...]
+
+
+@dataclass(frozen=True)
+class Claim:
+    # Claims with one label are set as one list. A quote has none.
+    label: str
+    # Several are the stages of a figure that moved, and are set with arrows between them.
+    phrases: tuple[Phrase, ...]
     # Where room is short, the greatest product of this and its row's weight stays.
     weight: float
     is_quote: bool = False
+
+    @classmethod
+    def of(cls, label: str, text: str, citation: Citation, weight: float, is_quote: bool = False) -> Self:
+        return cls(label, (Phrase(text, (citation,)),), weight, is_quote)
+
+    @property
+    def text(self) -> str:
+        return " → ".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def citations(self) -> tuple[Citation, ...]:
+        return tuple(citation for phrase in self.phrases for citation in phrase.citations)
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,23 @@
 """The particulars, things, figures and places in the reports of one type, each with the posts that give it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from typing import TypeVar
 
-from ...models.tweets.place_labels import place_label
+from ...data_contracts.event_types import GROUP_OF
 from . import topics, wording
-from .content import Citation
+from .content import Citation, Phrase
 from .evidence import Evidence
 from .findings import Post
 
 Key = TypeVar("Key", bound=Hashable)
+# One post's figure matters from this size.
+_LARGE = 20
+_MONEY = ("dollars", "euros", "pounds")
+_AGE = r"\b{0}[- ](?:y(?:ea)?rs?[- ]old|y/?o)\b|[a-z], {0},(?!\d)|\baged? {0}\b"
 _DETERMINER = re.compile(r"^(?:(?:the|an?|our|my|your|their|his|her|its|all|some|many|several|more|this) )+", re.I)
 # They say nothing of whom or what.
 _EMPTY = re.compile(
@@ -23,10 +27,23 @@ _EMPTY = re.compile(
 
 @dataclass(frozen=True)
 class Detail:
-    text: str
-    citations: tuple[Citation, ...]
+    phrases: tuple[Phrase, ...]
     posts: Sequence[Post]
-    is_name: bool = False
+    # A name, a town or a figure, as against "homes" or a whole country.
+    is_specific: bool = True
+
+
+@dataclass(frozen=True)
+class _Range:
+    low: float
+    high: float
+    most_stated: float
+    # The posts that state that figure, and those that state any.
+    repeats: int
+    posts: int
+    # Such as "on 9 Oct".
+    when: str
+    citations: tuple[Citation, ...]
 
 
 def grouped(posts: Iterable[Post], key: Callable[[Post], Key | None]) -> dict[Key, list[Post]]:
@@ -48,30 +65,38 @@ class Details:
     def particulars(self) -> Iterator[Detail]:
         for name, words in topics.particulars(self._type).items():
             posts = [post for post in self._posts if words.search(post.text)]
-            if best := self._best(posts):
-                yield Detail(_with_count(name, posts), (self._cite(best, f", involving: {name}"),), posts, True)
+            if best := next(filter(self._evidence.is_serious, self._evidence.ranked(posts)), None):
+                yield self._detail(name, posts, best, f", involving: {name}")
 
     def things(self) -> Iterator[Detail]:
+        """Named ones first. None is given of harm to people: a brief does not name the dead on a post's word."""
+
         def key(post: Post) -> str | None:
             thing = _DETERMINER.sub("", post.thing or "").lower()
             return thing if thing and post.figure is None and not _EMPTY.fullmatch(thing) else None
 
-        found = []
-        for posts in grouped(self._posts, key).values():
-            spelling = Counter(post.thing or "" for post in posts).most_common(1)[0][0]
-            found.append((self._evidence.is_name(spelling), spelling, posts))
-        for is_name, spelling, posts in sorted(found, key=lambda thing: not thing[0]):
-            if (is_name or len(posts) > 1) and (best := self._best(posts, lambda post: post.thing)):
-                thing = wording.shortened(self._evidence.shown(_DETERMINER.sub("", spelling)))
-                yield Detail(_with_count(thing, posts), (self._cite(best, f", of: {thing}"),), posts, is_name)
+        if GROUP_OF.get(self._type) == "people":
+            return
+        groups = [
+            (2 * sum(map(self._evidence.names_its_thing, posts)) > len(posts), thing, posts)
+            for thing, posts in grouped(self._posts, key).items()
+        ]
+        for is_name, thing, posts in sorted(groups, key=lambda group: not group[0]):
+            is_told = any(words.fullmatch(thing) for words in topics.particulars(self._type).values())
+            if not is_told and (is_name or len(posts) > 1) and (best := self._best(posts, lambda post: post.thing)):
+                name = wording.shortened(self._evidence.shown(_DETERMINER.sub("", best.thing or "")))
+                yield self._detail(name, posts, best, f", of: {name}", is_name)
 
     def sites(self) -> Iterator[Detail]:
         """The roads, rivers and facilities that the posts name, where they are not the thing itself."""
-        things = {post.thing.lower() for post in self._posts if post.thing}
-        for site, posts in grouped(self._posts, lambda post: post.site and post.site.lower()).items():
-            if site not in things and (best := self._best(posts, lambda post: post.site)):
+
+        def key(post: Post) -> str | None:
+            return post.site.lower() if post.site and post.site.lower() not in (post.thing or "").lower() else None
+
+        for posts in grouped(self._posts, key).values():
+            if best := self._best(posts, lambda post: post.site):
                 name = wording.shortened(self._evidence.shown(best.site or ""))
-                yield Detail(_with_count(name, posts), (self._cite(best, f", at or near {name}"),), posts, True)
+                yield self._detail(name, posts, best, f", at or near {name}")
 
     def places(self) -> Iterator[Detail]:
         """Towns and counties that posts name, then states and countries, then where posts were sent from."""
@@ -79,85 +104,90 @@ class Details:
         groups = grouped(self._posts, lambda post: (post.place, post.place_kind or "town") if post.place else None)
         for (place, kind), posts in sorted(groups.items(), key=lambda group: order[group[0][1]]):
             if best := self._best(posts):
-                name = wording.shortened(place_label(place))
-                name, claim = (f"sent from {name}", "") if kind == "sender" else (name, f", in {name}")
-                yield Detail(_with_count(name, posts), (self._cite(best, claim),), posts, order[kind] == 0)
+                name = self._evidence.place(place)
+                name, where = (f"sent from {name}", "") if kind == "sender" else (name, f", in {name}")
+                yield self._detail(name, posts, best, where, order[kind] == 0)
 
     def figures(self) -> Iterator[Detail]:
-        """How the range that posts state moved: on its first day, on the day when it stood highest, and on its last."""
+        """How the stated range moved: its first day, the day when it stood highest, and its last. Figures that no two
+        posts share are likely of different incidents, and get one range."""
         for unit, posts in self._by_unit().items():
-            days = grouped(posts, lambda post: post.posted_at and post.posted_at.date())
+            days = _by_day(posts)
             ranges = [found for day in sorted(days) if (found := self._range(days[day], unit))]
-            if not ranges and (undated := self._range(posts, unit)):
-                ranges = [undated]
-            if ranges:
-                repeated = [one for one in ranges if one.repeats > 1] or ranges
-                highest = max(repeated, key=lambda one: one.most_stated)
-                shown = [one for one in ranges if any(one is other for other in (ranges[0], highest, ranges[-1]))]
-                yield _moving(shown, unit, posts)
+            highest = max((one for one in ranges if one.repeats > 1), key=lambda one: one.most_stated, default=None)
+            stages = [*dict.fromkeys([ranges[0], highest, ranges[-1]])] if highest else []
+            if len({stage.most_stated for stage in stages}) > 1:
+                yield Detail(_moving(stages, unit), posts)
+            elif whole := self._range(posts, unit):
+                yield Detail(_moving([whole], unit), posts, whole.posts > 1 or whole.high >= _LARGE)
 
     def changed_figures(self, since: datetime) -> Iterator[Detail]:
-        """The range of the last day before `since` against the range after it, where a new figure is stated."""
+        """The range of the last day before `since` against the range after it, where they differ."""
         for unit, posts in self._by_unit().items():
-            earlier = [post for post in posts if post.posted_at and post.posted_at < since]
+            days = _by_day(post for post in posts if post.posted_at and post.posted_at < since)
             later = [post for post in posts if post.posted_at and post.posted_at >= since]
-            days = grouped(earlier, lambda post: post.posted_at and post.posted_at.date())
             before, after = self._range(days[max(days)], unit) if days else None, self._range(later, unit)
-            if after and not (before and (before.text, before.most_stated) == (after.text, after.most_stated)):
-                yield _moving([*filter(None, [before]), after], unit, later)
+            if after and not (before and (before.high, before.most_stated) == (after.high, after.most_stated)):
+                yield Detail(_moving([before, after] if before else [after], unit), later)
 
     def _by_unit(self) -> dict[str, list[Post]]:
-        return grouped(self._posts, lambda post: None if post.figure is None else post.unit)
+        def unit(post: Post) -> str | None:
+            if post.figure is None or (GROUP_OF.get(self._type) == "people" and post.unit in _MONEY):
+                return None
+            is_age = post.figure < 120 and re.search(_AGE.format(f"{post.figure:g}"), post.text, re.I)
+            return None if is_age else post.unit
 
-    def _range(self, posts: Sequence[Post], unit: str) -> "_Range | None":
+        return grouped(self._posts, unit)
+
+    def _range(self, posts: Sequence[Post], unit: str) -> _Range | None:
+        """It cites the figure that most posts state and the highest, or else its two ends."""
         stated = grouped(posts, lambda post: post.figure)
-        best = {value: post for value in stated if (post := self._best(stated[value], lambda post: post.thing, 5))}
+        best = {value: post for value in stated if (post := self._best(stated[value][:5], lambda post: post.thing))}
         if not best:
             return None
         low, high, most = min(best), max(best), max(best, key=lambda value: (len(stated[value]), value))
-        text = wording.figure(low) + f"–{wording.figure(high)}" * (high > low)
-        is_usual = high > low and len(stated[most]) > 1
-        cited = dict.fromkeys([most, high] if is_usual else [high])
-        citations = (
-            self._cite(best[value], f", with the figure {_amount(wording.figure(value), unit)}") for value in cited
+        citations = tuple(
+            self._cite(best[value], f", with the figure {_amount(wording.figure(value), unit)}")
+            for value in dict.fromkeys([most if len(stated[most]) > 1 else low, high])
         )
-        return _Range(text, most, is_usual, len(stated[most]), tuple(citations))
+        shown = [post for value in best for post in stated[value]]
+        times = [post.posted_at for post in shown if post.posted_at]
+        when = (
+            f"{'on' if min(times).date() == max(times).date() else 'by'} {self._evidence.day(max(times))}"
+            if times
+            else ""
+        )
+        return _Range(low, high, most, len(stated[most]), len(shown), when, citations)
 
-    def _best(
-        self, posts: Sequence[Post], words: Callable[[Post], str | None] | None = None, among: int | None = None
-    ) -> Post | None:
+    def _best(self, posts: Sequence[Post], words: Callable[[Post], str | None] | None = None) -> Post | None:
         """`words` gives what is to be shown of a post."""
-        evidence = self._evidence
-        serious = filter(evidence.is_serious, evidence.ranked(posts[:among]))
-        return next((post for post in serious if not words or evidence.may_show(words(post) or "", post)), None)
+        strong = filter(self._evidence.is_strong, self._evidence.ranked(posts))
+        return next((post for post in strong if not words or self._evidence.may_show(words(post) or "", post)), None)
 
-    def _cite(self, post: Post, particular: str) -> Citation:
-        return self._evidence.cite(post, f"Reported: {topics.noun(self._type)}{particular}")
+    def _detail(self, name: str, posts: Sequence[Post], best: Post, about: str, is_specific: bool = True) -> Detail:
+        text = name + f" ({len(posts):,})" * (len(posts) > 1)
+        return Detail((Phrase(text, (self._cite(best, about),)),), posts, is_specific)
 
-
-@dataclass(frozen=True)
-class _Range:
-    text: str
-    most_stated: float
-    is_usual: bool
-    repeats: int
-    citations: tuple[Citation, ...]
+    def _cite(self, post: Post, about: str) -> Citation:
+        return self._evidence.cite(post, f"Reported: {topics.noun(self._type)}{about}")
 
 
-def _moving(ranges: Sequence[_Range], unit: str, posts: Sequence[Post]) -> Detail:
-    parts = [
-        (one.text if position else _amount(one.text, unit))
-        + f" (mostly {wording.figure(one.most_stated)})" * one.is_usual
-        for position, one in enumerate(ranges)
-    ]
-    return Detail(" → ".join(parts), tuple(citation for one in ranges for citation in one.citations), posts)
+def _by_day(posts: Iterable[Post]) -> dict[date, list[Post]]:
+    return grouped(posts, lambda post: post.posted_at and post.posted_at.date())
+
+
+def _moving(stages: Sequence[_Range], unit: str) -> tuple[Phrase, ...]:
+    def phrase(stage: _Range) -> Phrase:
+        text = wording.figure(stage.low) + f"–{wording.figure(stage.high)}" * (stage.high > stage.low)
+        text = _amount(text, unit) if stage is stages[0] else text
+        text += f" (mostly {wording.figure(stage.most_stated)})" * (stage.high > stage.low and stage.repeats > 1)
+        text = f"{text} {stage.when}".rstrip()
+        return Phrase(text + " (1 post)" * (len(stages) > 1 and stage.posts == 1), stage.citations)
+
+    return tuple(map(phrase, stages))
 
 
 def _amount(number: str, unit: str) -> str:
     if unit == "not stated":
         return number
     return f"{number} {'person' if (number, unit) == ('1', 'people') else wording.shortened(unit)}"
-
-
-def _with_count(name: str, posts: Sequence[Post]) -> str:
-    return name + f" ({len(posts):,})" * (len(posts) > 1)

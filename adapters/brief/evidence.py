@@ -2,14 +2,16 @@
 
 import html
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import datetime, timedelta
-from functools import cached_property
-from itertools import chain, islice
+from functools import cache, cached_property
+from itertools import islice
+
+from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
 from ...models.addresses import LINK
 from ...models.masking import masked
+from ...models.tweets.place_labels import place_label
 from . import wording
 from .content import Citation
 from .findings import Findings, Post
@@ -17,9 +19,11 @@ from .findings import Findings, Post
 # Of a claim's posts, only the most probable are weighed.
 _WEIGHED = 60
 _QUOTE_LENGTH = 150
-_VOCABULARY_POSTS = 5000
+# A post with less support is not quoted, and gives no thing or place.
+_STRONG = 0.6
+_NUMBERED = re.compile(r"\b[A-Z][A-Za-z]*-\d|\b[A-Z][A-Za-z]* ?\d{1,4}\b(?![,.]\d)")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f/]+[^\s\x00-\x1f\x7f]*", re.I)
-_CLUTTER = re.compile(rf"{LINK}|\bhttps?:?/?…|^(?:RT @\w+:? ?)+")
+_CLUTTER = re.compile(rf"(?:(?:\bvia|@) )?(?:{LINK})|\bhttps?:?/?…|^(?:RT @\w+:? ?)+")
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _UNFIT = re.compile(
     r"\b(?:lol+|lmf?ao+|rofl|(?:ha|ja|he){2,}h?|jk|smh|wtf|omg|af|tf|ass|damn\w*|\w*fuck\w*|\w*shit\w*|bitch\w*|nigg\w+)\b"
@@ -31,8 +35,8 @@ _DOUBTS = (
     (_UNFIT, 0.6),
     (re.compile(r"[?¿؟]"), 0.3),
     (re.compile(r"\b(?:if|would|could|might|may|hope\w*|wish|imagine|unless|in case|rumou?rs?)\b", re.I), 0.2),
-    (re.compile(r"\b(?:pray\w*|thoughts|donat\w+|thank\w*)\b", re.I), 0.1),
-    (re.compile(r"\b(?:I|me|my|you|your|u)\b(?![- ]?\d)"), 0.08),
+    (re.compile(r"\b(?:pray\w*|thoughts|donat\w+|thank\w*|please|pls|plz|send help)\b", re.I), 0.1),
+    (re.compile(r"\b(?:I|me|my|our|you|your|u)\b(?![- ]?\d)", re.I), 0.08),
     (re.compile(r"^@|!!"), 0.05),
     (re.compile(r"(?:…|\.\.\.)\s*$"), 0.03),
 )
@@ -61,7 +65,7 @@ class Evidence:
         return (
             post.probability
             + 0.04 * bool(post.thing)
-            + 0.08 * bool(post.figure or (post.thing and self.is_name(post.thing)))
+            + 0.08 * bool(post.figure or self.names_its_thing(post))
             + 0.05 * bool(post.site or post.place_kind in ("town", "county"))
             - 0.1 * (len(prose) < 40)
             - 0.03 * (len(prose) > _QUOTE_LENGTH)
@@ -75,17 +79,33 @@ class Evidence:
         prose = _prose(post.text)
         return not _UNFIT.search(prose) and not re.search(r"[?؟](?:\W|[#@]\w+)*$", prose)
 
-    def is_name(self, thing: str) -> bool:
-        """Headlines have capitals too, so a name has a word that the posts do not write without one, or a number."""
-        words = _WORD.findall(thing)
-        is_numbered = bool(re.search(r"\b[A-Z][A-Za-z]*[ -]?\d", thing))
-        return is_numbered or any(word[0].isupper() and word.lower() not in self._common_words for word in words)
+    def is_strong(self, post: Post) -> bool:
+        return self.is_serious(post) and self.support(post) >= _STRONG
+
+    def names_its_thing(self, post: Post) -> bool:
+        """Headlines and first words have capitals too, and a town's name makes "Katy schools" no named thing."""
+        thing = post.thing or ""
+        capitals = [word.lower() for word in _WORD.findall(thing) if word[0].isupper()]
+        if not capitals or post.language not in ("en", None):
+            return len(capitals) > 1 or bool(_NUMBERED.search(thing))
+        if _NUMBERED.search(thing) or any(
+            word not in _english() and word not in self._place_words for word in capitals
+        ):
+            return True
+        words = [word for word in post.text.split() if word.isalpha()]
+        is_headline = 2 * sum(word[0].isupper() for word in words) > len(words)
+        return len(capitals) > 1 and not is_headline and not self._place_words.issuperset(capitals)
 
     @cached_property
-    def _common_words(self) -> set[str]:
-        posts = islice(chain.from_iterable(self.findings.reports.values()), _VOCABULARY_POSTS)
-        words = Counter(word for post in posts for word in _WORD.findall(post.text))
-        return {word for word, uses in words.items() if word.islower() and 4 * uses >= words[word.capitalize()]}
+    def _place_words(self) -> set[str]:
+        places = {post.place for posts in self.findings.reports.values() for post in posts if post.place}
+        return {word.lower() for place in places for word in _WORD.findall(place_label(place))}
+
+    def place(self, name: str) -> str:
+        """The heading names the region, so its towns need not repeat it."""
+        town, _, area = (label := place_label(name)).rpartition(", ")
+        is_home = any(area in place_label(part["place"]).split(", ") for part in self.findings.region[:1])
+        return wording.shortened(town if town and is_home else label)
 
     def shown(self, text: str) -> str:
         prose = _prose(text)
@@ -126,6 +146,11 @@ def differing(posts: Sequence[Post]) -> list[Post]:
         ):
             kept.append((post, words))
     return [post for post, _ in kept]
+
+
+@cache
+def _english() -> Container[str]:
+    return DefaultDictionaryFactory().get_dictionary("en")
 
 
 def _prose(text: str) -> str:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from . import topics, wording
 from .chains import all_chains
-from .content import Cell, Claim, Row, Section
+from .content import Cell, Claim, Phrase, Row, Section
 from .details import Detail, Details
 from .evidence import Evidence
 from .rows import claims_of
@@ -41,14 +41,14 @@ def _cell(found: Iterable[Claim]) -> Cell:
     claims = list(found)
     strongest = sorted(claims, key=lambda claim: -claim.weight)[:_MOST]
     kept = [replace(claim, weight=5 * 0.85**rank if rank else 100) for rank, claim in enumerate(strongest)]
-    return Cell(f"{len(claims):,} in all" * (len(claims) > 1), claims=tuple(kept)) if kept else Cell(state="None")
+    return Cell(f"{len(claims):,} in all." * (len(claims) > 1), claims=tuple(kept)) if kept else Cell(state="None")
 
 
 def _types(evidence: Evidence, since: datetime) -> Iterator[Claim]:
     for name, tally in evidence.findings.tallies.items():
         if tally.first_seen and tally.first_seen >= since and (posts := evidence.findings.reported(name)):
             citation = evidence.cite(evidence.ranked(posts)[0], f"Reported: {topics.noun(name)}")
-            yield Claim("", f"{topics.noun(name)} ({tally.tweets:,})", (citation,), topics.weight(name))
+            yield Claim.of("", f"{topics.noun(name)} ({tally.tweets:,})", citation, topics.weight(name))
 
 
 def _by_type(evidence: Evidence, find: Callable[[Details], Iterable[Detail]]) -> Iterator[Claim]:
@@ -58,7 +58,7 @@ def _by_type(evidence: Evidence, find: Callable[[Details], Iterable[Detail]]) ->
 
 
 def _named(details: Details) -> Iterator[Detail]:
-    return chain(details.particulars(), (thing for thing in details.things() if thing.is_name))
+    return chain(details.particulars(), (thing for thing in details.things() if thing.is_specific))
 
 
 def _new(details: Iterable[Detail], since: datetime) -> Iterator[Detail]:
@@ -68,4 +68,4 @@ def _new(details: Iterable[Detail], since: datetime) -> Iterator[Detail]:
 
 def _chains(evidence: Evidence, since: datetime) -> Iterator[Claim]:
     for one in all_chains(evidence, since):
-        yield Claim("", " → ".join(one.events), tuple(step.citation for step in one.steps), 1)
+        yield Claim("", (Phrase(" → ".join(one.events), tuple(step.citation for step in one.steps)),), 1)

@@ -71,7 +71,7 @@ def _key(findings: Sequence[Findings], unmasked: bool) -> Iterator[str]:
     yield "Counts are of posts, copies once, not of incidents."
     if len(findings) > 1:
         yield "Shares are of distinct posts."
-    yield "Each time (UTC) cites a post. Figures are as stated, never added up."
+    yield "Each claim cites a post, by its time in UTC. Figures are as stated, never added up."
     hours = [max((tally.trend_hours or 0 for tally in one.tallies.values()), default=0) for one in findings]
     if spans := [*dict.fromkeys(f"{span / 24:g} days" if span > 24 else f"{span:g} h" for span in hours if span)]:
         yield (

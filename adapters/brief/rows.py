@@ -36,7 +36,7 @@ def sections(corpora: Sequence[Evidence], since: Sequence[datetime | None]) -> I
 
 def claims_of(label: str, details: Iterable[Detail], most: int | None, weight: float) -> list[Claim]:
     return [
-        Claim(label, detail.text, detail.citations, weight * _FADING**rank * (1 if detail.is_name else 0.5))
+        Claim(label, detail.phrases, weight * _FADING**rank * (1 if detail.is_specific else 0.5))
         for rank, detail in enumerate(islice(details, most))
     ]
 
@@ -54,8 +54,8 @@ def _row(event_type: str, corpora: Sequence[Evidence], since: Sequence[datetime 
 
 
 def _no_reports(lifelines: Sequence[str]) -> Row:
-    names = "; ".join(topics.title(name).lower() for name in lifelines)
-    return Row("No reports", (Cell(state=f"{names.capitalize()}. No report does not mean working."),), is_required=True)
+    state = f"Nothing on: {'; '.join(map(topics.noun, lifelines))}. No report does not mean working."
+    return Row("No reports", (Cell(state=state),), is_required=True)
 
 
 def _cell(evidence: Evidence, event_type: str, since: datetime | None, with_share: bool) -> Cell:
@@ -71,26 +71,25 @@ def _cell(evidence: Evidence, event_type: str, since: datetime | None, with_shar
     grave = [post for detail in particulars for post in evidence.ranked(detail.posts)[:2]]
     pool = dict.fromkeys([*evidence.ranked(posts)[:12], *grave])
     best = sorted(pool, key=lambda post: -evidence.support(post) - 0.1 * (post in grave))
-    quoted = differing([post for post in best if evidence.is_serious(post)])[:3]
-    cited = quoted.pop() if len(quoted) > 2 else (quoted or best)[0]
+    quoted = differing([post for post in best if evidence.is_strong(post)])[:2]
     claims = [
-        *claims_of("What", (thing for thing in things if thing.is_name), 4, 5),
-        *(Claim("What", one.text, one.citations, 6 * 0.85**rank) for rank, one in enumerate(particulars)),
-        *claims_of("What", (thing for thing in things if not thing.is_name), 2, 4),
-        *claims_of("Figures", details.figures(), 2, 11),
+        *claims_of("What", (thing for thing in things if thing.is_specific), 4, 6.5),
+        *(Claim("What", one.phrases, 6 * 0.85**rank) for rank, one in enumerate(particulars)),
+        *claims_of("What", (thing for thing in things if not thing.is_specific), 2, 4),
+        *claims_of("Figures", details.figures(), 2, 6),
         *claims_of("Where", details.places(), 4, 5.5),
         *claims_of("Where", details.sites(), 2, 3),
         *_main_cause(evidence, event_type, posts),
         *unreported,
         *(
-            Claim("", evidence.quote(post), (evidence.cite(post, claim),), weight, is_quote=True)
-            for post, weight in zip(quoted, (4.5, 1.5), strict=False)
+            Claim.of("", evidence.quote(post), evidence.cite(post, claim), weight, is_quote=True)
+            for post, weight in zip(quoted, (5.2, 1.5), strict=False)
         ),
     ]
     count = wording.counted(tally.tweets, "post")
     count += f" ({wording.share(tally.tweets, evidence.findings.texts)})" * with_share
     state = ", ".join(_state(evidence, tally, posts, since))
-    return Cell(count, state, _trend(tally), (evidence.cite(cited, claim),), tuple(claims))
+    return Cell(count, state, _trend(tally), (evidence.cite(evidence.ranked(posts)[0], claim),), tuple(claims))
 
 
 def _state(evidence: Evidence, tally: Tally, posts: Sequence[Post], since: datetime | None) -> Iterator[str]:
@@ -128,7 +127,7 @@ def _main_cause(evidence: Evidence, event_type: str, posts: Sequence[Post]) -> I
     }
     if (cause := max(causes, key=lambda one: len(causes[one]), default=None)) and causes[cause]:
         citation = stated_link(evidence, causes[cause], cause, topics.noun(event_type))
-        yield Claim("Cause", f"{cause} ({len(causes[cause]):,})", (citation,), 4 if len(causes[cause]) > 1 else 2.5)
+        yield Claim.of("Cause", f"{cause} ({len(causes[cause]):,})", citation, 4 if len(causes[cause]) > 1 else 2.5)
 
 
 def _expected_and_denied(evidence: Evidence, tally: Tally) -> Iterator[Claim]:
@@ -139,7 +138,7 @@ def _expected_and_denied(evidence: Evidence, tally: Tally) -> Iterator[Claim]:
     ):
         if posts := evidence.findings.reports.get((tally.event_type, status)):
             weight = 100 if not tally.tweets else 5 if 4 * count >= tally.tweets else 3
-            yield Claim(status.capitalize(), f"{count:,}", (evidence.cite(evidence.ranked(posts)[0], claim),), weight)
+            yield Claim.of(status.capitalize(), f"{count:,}", evidence.cite(evidence.ranked(posts)[0], claim), weight)
 
 
 def _counts(title: str, types: Sequence[str], corpora: Sequence[Evidence], weight: float) -> Row:
@@ -150,6 +149,6 @@ def _counts(title: str, types: Sequence[str], corpora: Sequence[Evidence], weigh
             noun = topics.noun(tally.event_type)
             size = f"{tally.tweets:,}" + f", {wording.share(tally.tweets, found.texts)}" * (len(corpora) > 1)
             citation = evidence.cite(evidence.ranked(found.reported(tally.event_type))[0], f"Reported: {noun}")
-            yield Claim("", f"{noun} ({size})", (citation,), 3 * 0.85**rank if rank else 100)
+            yield Claim.of("", f"{noun} ({size})", citation, 3 * 0.85**rank if rank else 100)
 
     return Row(title, tuple(Cell(claims=tuple(claims(one))) for one in corpora), weight)

@@ -4,17 +4,19 @@ Every block of text is given a number of lines, and in print the page holds it t
 here, whatever fonts the reader has: a wider font can cost a block its last words, but never makes a second sheet.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from . import picture, wording
-from .content import Brief, Cell, Claim, Note, Row, Section
-from .type_sizes import POINT, Run, line_count, words
+from .content import Brief, Cell, Citation, Claim, Note, Phrase, Row, Section, citations
+from .type_sizes import POINT, Run, ems, line_count, words
 
 MARGIN = 9
 WIDTH, HEIGHT = 210 - 2 * MARGIN, 297 - 2 * MARGIN
 TEXT_EM, SMALL_EM = 7.2 * POINT, 6.3 * POINT
-LINE, SMALL_LINE = 3, 2.7
+MARK_EM = 5.2 * POINT
+LINE, SMALL_LINE, SOURCE_LINE = 3, 2.7, 2.3
 TITLE, HEADING, ROW_PADDING = 7, 4.4, 0.8
 TITLE_COLUMN, GUTTER = 31, 2
 _BOLD = 1.1
@@ -25,12 +27,19 @@ _LEFT_OUT_LINES = 2
 _ROW_WEIGHT = 10
 
 Place = tuple[int, int]
+Source = tuple[str, str]
 
 
 @dataclass(frozen=True)
 class Sheet:
     brief: Brief
     strips: list[list[picture.Drawn]]
+    # The posts that the rows cite by number, in order from 1.
+    sources: dict[Source, Citation]
+    sources_a_line: int
+
+    def number(self, citation: Citation) -> int:
+        return list(self.sources).index(_source(citation)) + 1
 
 
 def fitted(brief: Brief) -> Sheet:
@@ -45,9 +54,12 @@ def fitted(brief: Brief) -> Sheet:
     notes = sum(note_lines(note) for note in brief.notes) + _LEFT_OUT_LINES
     extents = max(extent_lines(subject.name, subject.extent, len(subjects)) for subject in subjects)
     room = HEIGHT - _SLACK - TITLE - extents * LINE - HEADING * (len(brief.sections) + 1) - notes * SMALL_LINE - LINE
-    sections = _filled(brief.sections, room - max(len(strips) * picture.HEIGHT, LINE))
+    widest = max((ems(f"000 {one.when} ") for one in citations(brief)), default=0)
+    a_line = int(WIDTH / (max(widest, ems("Posts cited: ") * _BOLD) * MARK_EM))
+    sections = _filled(brief.sections, room - max(len(strips) * picture.HEIGHT, LINE), a_line)
+    sources = {_source(one): one for section in sections for row in section.rows for one in _numbered(row)}
     kept = replace(brief, subjects=tuple(subjects), sections=sections)
-    return Sheet(replace(kept, notes=(*brief.notes, *_left_out(brief, kept))), strips)
+    return Sheet(replace(kept, notes=(*brief.notes, *_left_out(brief, kept))), strips, sources, a_line)
 
 
 def cell_width(cells: int) -> float:
@@ -69,7 +81,7 @@ def facts_lines(cell: Cell, cells: int) -> int:
 
 
 def quote_lines(quote: Claim, cells: int) -> int:
-    return line_count([*_times(quote), *words(f"“{quote.text}”", TEXT_EM)], cell_width(cells))
+    return line_count([(quote.citations[0].when, SMALL_EM), *words(f"“{quote.text}”", TEXT_EM)], cell_width(cells))
 
 
 def note_lines(note: Note) -> int:
@@ -80,16 +92,28 @@ def _facts(cell: Cell) -> Iterator[Run]:
     yield from words(cell.count and f"{cell.count},", TEXT_EM * _BOLD)
     yield from words(cell.state and f"{cell.state},", TEXT_EM)
     yield from words(cell.trend, TEXT_EM * _BOLD)
-    yield from _times(cell)
+    yield from _marks(cell)
     for label, claims in cell.lists().items():
         yield from words(label and f"{label}:", TEXT_EM * _BOLD)
         for claim in claims:
-            yield from words(f"{claim.text},", TEXT_EM)
-            yield from _times(claim)
+            for position, phrase in enumerate(claim.phrases):
+                yield from words(f"→ {phrase.text}" if position else f"{phrase.text},", TEXT_EM)
+                yield from _marks(phrase)
 
 
-def _times(cited: Cell | Claim) -> list[Run]:
-    return [(citation.when, SMALL_EM) for citation in cited.citations]
+def _marks(cited: Cell | Phrase) -> list[Run]:
+    return [("[00]", MARK_EM)] * len(cited.citations)
+
+
+def _source(citation: Citation) -> Source:
+    return citation.corpus, citation.tweet_id
+
+
+def _numbered(row: Row) -> Iterator[Citation]:
+    """In the order of reading. A quote has its time beside it."""
+    for cell in row.cells:
+        yield from cell.citations
+        yield from (one for claims in cell.lists().values() for claim in claims for one in claim.citations)
 
 
 def _height(row: Row) -> float:
@@ -98,7 +122,7 @@ def _height(row: Row) -> float:
     return max(title_lines(row), *lines) * LINE + ROW_PADDING
 
 
-def _filled(sections: tuple[Section, ...], room: float) -> tuple[Section, ...]:
+def _filled(sections: tuple[Section, ...], room: float, sources_a_line: int) -> tuple[Section, ...]:
     rows = {(s, r): row for s, section in enumerate(sections) for r, row in enumerate(section.rows)}
     # A claim that outweighs its row is one that the row makes no sense without.
     chosen = {id(claim) for row in rows.values() for claim in _claims(row) if claim.weight > _ROW_WEIGHT}
@@ -108,6 +132,7 @@ def _filled(sections: tuple[Section, ...], room: float) -> tuple[Section, ...]:
         wishes += [(row.weight * claim.weight, place, claim) for claim in _claims(row) if id(claim) not in chosen]
 
     kept: dict[Place, Row] = {}
+    sources: set[Source] = set()
     for _, place, claim in sorted(wishes, key=lambda wish: -wish[0]):
         if claim and place not in kept:
             continue
@@ -116,8 +141,10 @@ def _filled(sections: tuple[Section, ...], room: float) -> tuple[Section, ...]:
             replace(c, claims=tuple(one for one in c.claims if one is claim or id(one) in chosen)) for c in row.cells
         )
         fuller = replace(row, cells=tuple(cells))
-        if (needed := _height(fuller) - (_height(kept[place]) if claim else 0)) <= room:
-            room -= needed
+        needed = _height(fuller) - (_height(kept[place]) if claim else 0)
+        more_sources = sources.union(map(_source, _numbered(fuller)))
+        if needed + math.ceil((len(more_sources) + 1) / sources_a_line) * SOURCE_LINE <= room:
+            room, sources = room - needed, more_sources
             kept[place] = fuller
             chosen.add(id(claim))
     filled = (

@@ -46,7 +46,7 @@ _ROWS = {
 }
 _OWN_TYPE_WEIGHT = 1.2
 _NOUNS = {
-    "cyclone": "tropical storm",
+    "cyclone": "hurricane or cyclone",
     "surge": "storm surge",
     "cold": "snow or cold",
     "dam_failure": "dam release or breach",

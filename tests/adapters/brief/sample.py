@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from datetime import datetime, timedelta
+from itertools import pairwise
 
 from knockon.data_contracts.event_types import GROUP_OF
 
@@ -124,6 +125,11 @@ def two_storms():
     text = "Grandma is trapped at 4512 Elm Street, call 813-555-0142 or tell @JaneRoe today"
     report("gale", "stranded", text, 35, thing="JaneRoe", site="4512 Elm", post={"url": "javascript:alert(1)"})
     report("gale", "road_closure", MARKUP, 36, post={"url": 'https://example.org/a_(b)"<c>|d'})
+    report(
+        "gale", "death", "The flood has left 3 people dead in the county", 37, thing="3 people", figure=3, unit="people"
+    )
+    report("gale", "death", "Woman, 81, is found dead beside the river today", 38, thing="81", figure=81, unit="people")
+    report("gale", "death", "Officers say that Jo Vantrel drowned on the first night", 39, thing="Jo Vantrel")
     report("gale", "fuel_shortage", "Stations may run out of fuel", 2, status="expected")
     results.post("gale", "Hindi pa tapos ang bagyo", 64, language="tl")
 
@@ -135,7 +141,8 @@ def two_storms():
     results.post("thaw", "Good morning", None)
     for name, seed in (("other-2", 2), ("other-1", 1)):
         results.add("classifiers", classifier="other", classifier_id=name, model="cast", variant="full", seed=seed)
-    post = report("slide", "road_closure", "Rocks have closed the coast road since noon today", 5, "flood")
+    post = report("slide", "road_closure", "Rocks have closed the coast road since noon today", 5, "flood", **TOWN)
+    results.add("regions", corpus="slide", period="2024-10-08", place="Florida, US", kind="state")
     results.link(post, "landslide", "road_closure", classifier_id="other-1")
     results.link(post, "earthquake", "road_closure", classifier_id="other-2")
     review = {"answered": 50, "correct": 40, "low": 0.67, "high": 0.89}
@@ -162,7 +169,7 @@ def everything():
             many = {"tweets": 1234567, "authors": 1234567, "seen_after_gap": True, "last_seen": START}
             results.summary(corpus, event_type, **many, trend="growing", trend_low=1.5, trend_high=250, trend_hours=48)
         types = ["flood", "dam_failure", "power_outage", "water_outage", "illness"]
-        for cause, effect in zip(types[1:], types[2:], strict=False):
+        for cause, effect in pairwise(types[1:]):
             results.link(posts[effect], cause, effect)
         results.chain(types, [posts[effect] for effect in types[1:]], f"{wide * 60}, FL, US")
         for day in range(5):

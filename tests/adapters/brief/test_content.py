@@ -1,3 +1,4 @@
+import shutil
 from datetime import datetime
 from functools import cache
 
@@ -43,7 +44,7 @@ def test_a_row_says_how_many_where_since_when_and_why(brief_of):
     assert (power.count, power.trend) == ("6 posts", "growing ×1.4–3.1")
     assert power.state == "6 authors, since 9 Oct, last 10 Oct"
     assert said(power) == {
-        "Figures": ["500–800 customers → 4,000"],
+        "Figures": ["500–800 customers on 9 Oct → 4,000 on 10 Oct"],
         "Where": ["Tampa, Florida (4)"],
         "Cause": ["flood (4)"],
         "Expected": ["1"],
@@ -67,6 +68,28 @@ def test_a_rare_and_grave_report_is_not_buried(brief_of):
     assert said(water)["What"] == ["boil notice"]
     assert sorted(quote.text[:8] for quote in water.quotes()) == ["Boil not", "The taps"]
     assert said(cell(brief_of("gale"), "Spills, contamination"))["What"] == ["Norvex plant"]
+
+
+def test_an_age_is_no_toll_and_the_dead_are_not_listed(brief_of):
+    assert said(cell(brief_of("gale"), "Deaths")) == {"Figures": ["3 people on 9 Oct"]}
+
+
+def test_corpora_of_different_experiments_share_a_brief(workspace, brief_of, tmp_path):
+    apart = Workspace.at(tmp_path)
+    shutil.copy(workspace.database, apart.database)
+    with duckdb.connect(apart.database) as database:
+        database.execute("UPDATE store.tweets SET bundle_id = CASE corpus WHEN 'gale' THEN 1 ELSE 2 END")
+        database.execute(
+            "UPDATE store.shown_bundles SET bundle_id = CASE experiment WHEN 'study' THEN 1 ELSE 2 END "
+            "WHERE table_name = 'tweets'"
+        )
+    Seal.of(apart.database, "made by a test").write(apart.seal)
+    assert compose(apart, ["gale", "thaw"], experiment="study") == brief_of("gale", "thaw")
+
+
+def test_the_heading_names_the_region_and_its_towns_do_not_repeat_it(brief_of):
+    assert brief_of("slide").subjects[0].extent.endswith("Region: Florida, United States")
+    assert said(cell(brief_of("slide"), "Roads closed"))["Where"] == ["Tampa"]
 
 
 def test_lifelines_with_no_report_are_accounted_for(brief_of):
@@ -128,7 +151,7 @@ def test_since_says_what_is_new(brief_of):
     assert brief.sections[0].title == "New since 10 Oct 2024 10:00 UTC"
     assert {row.title: said(row.cells[0]) for row in brief.sections[0].rows} == {
         "First reported": {"": ["spill or contamination (1)"]},
-        "Changed figures": {"Power out": ["500–800 customers → 4,000"]},
+        "Changed figures": {"Power out": ["500–800 customers on 9 Oct → 4,000 on 10 Oct"]},
         "New things": {"Water out or unsafe": ["boil notice"], "Spills, contamination": ["Norvex plant"]},
         "New places": {"Water out or unsafe": ["Largo, Florida"]},
         "New chains": {"": ["flood → power outage → water out or unsafe"]},
