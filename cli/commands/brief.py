@@ -23,8 +23,7 @@ def brief(
         corpus: A corpus that has been read.
         other: A second corpus, to set beside the first.
         to: An .html file, which prints on one A4 sheet, or an .md file.
-        since: Say what is new since a time ("2024-10-09 18:00", in UTC unless it has an offset), or in a span
-            before the last post (12h, 2d).
+        since: Say what is new since a time ("9 Oct 18:00", UTC unless it has an offset) or in the last span (12h).
         experiment: Where several have the corpus. The default is the one that ran last.
         unmasked: Keep the handles, phone numbers, e-mail and street addresses in quoted posts.
     """
