@@ -13,7 +13,7 @@ import polars as pl
 
 from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.lake import Lake
-from knockon.models.tweets.type_names import TYPE_NAMES
+from knockon.data_contracts.event_types import TYPES
 from knockon.tasks.classifiers.interval_steps import interval_steps
 from tests.fakes.here import run_here
 from tests.fakes.scored import Tweet, frames_of, one_test, scored_from
@@ -26,9 +26,9 @@ def generated(count):
     """Five days of tweets with one to four events; a third are retweets, and most come from a few of 500 towns."""
     draw = random.Random(0)
     towns = {f"Town{i}": (draw.gauss(29.8, 1), draw.gauss(-95.4, 1)) for i in range(500)}
-    names, triggers = list(towns), list(TYPE_NAMES)
+    names, triggers = list(towns), list(TYPES)
     draw.shuffle(triggers)
-    words = ["".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=5)) for _ in range(5000)] + ["could"] * 100
+    words = ["".join(draw.choices("abcdefghijklmnopqrstuvwxyz", k=5)) for _ in range(5000)]
     tweets = []
     for number in range(count):
         hour, town = 120 * number / count, names[int(len(names) * draw.random() ** 4)]
@@ -76,9 +76,9 @@ def main():
         lake = Lake(Path(folder))
         measure(f"intervals, {MODELS} models", interval_steps(list(tested_models(lake))))
         for count in (tweets // 10, tweets):
-            scored = timed(f"periods, repeats and event types, {count:,} tweets", scored_from, lake, generated(count))
-            measure(f"cascades, {count:,} tweets", scored.cascades(1, 6))
-            measure(f"links across {count:,} tweets", scored.cross_tweet_links(6, 50))
+            scored = timed(f"periods and repeats, {count:,} tweets", scored_from, lake, generated(count))
+            measure(f"impacts and trends, {count:,} tweets", scored.impacts.steps)
+            measure(f"cascades and chains, {count:,} tweets", [step for step in scored.steps if step.tables])
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ TOWNS = ["Houston, TX", "Katy, TX", "Baytown, TX", "Rockport, TX", "Beaumont, TX
 SHAPES = ["{hazard} caused {harm} in {town}", "{harm} due to {hazard}", "{hazard} near {town}", "thinking of {town}"]
 EXPERIMENT = {
     "corpora": {"storm": {"path": "dump"}},
-    "classifiers": {"words": {"model": "word_prior", "train": "starter", "score": "storm"}},
+    "classifiers": {"reader": {"score": "storm"}},
 }
 
 

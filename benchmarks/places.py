@@ -59,7 +59,7 @@ class Run:
         events, places = (Path(tempfile.mkdtemp(dir=self.scratch)) for _ in range(2))
         find_events(name, ready_reader(self.lake), Period(days), events)
         tweets, start = gather(days, "tweets"), time.process_time()
-        find_places(Period(days), [events], (), places)
+        find_places(Period(days), [events], (), places, places)
         self.seconds, self.posts = self.seconds + time.process_time() - start, self.posts + len(tweets)
         reports = read(events, "meanings").filter(pl.col("event_type").is_in(IMPACTS), status="reported")
         reporting = read(events, "events").join(reports, on="event_id", how="semi")["tweet_id"]

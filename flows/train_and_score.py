@@ -8,6 +8,7 @@ from ..data_contracts.experiment.experiment import Experiment
 from ..tasks.classifiers.interval_steps import interval_steps
 from ..tasks.classifiers.steps import ClassifierPlanner
 from ..tasks.posts.impacts.steps import CorpusImpacts
+from ..tasks.posts.labels.precision import precision_steps
 from ..tasks.step import Step
 from .read_posts import ReadPosts
 
@@ -49,4 +50,4 @@ def train_and_score(experiment: Experiment, workspace: Workspace, identities: Id
             scored = classifier.score(impacts)
             strongest.setdefault(name, scored.strongest)
             steps += [*scored.steps, classifier.coverage(corpus)]
-    return Scoring(steps, strongest)
+    return Scoring([*steps, *precision_steps([*read.steps, *steps])], strongest)

@@ -4,6 +4,9 @@ import os
 from collections import Counter
 from dataclasses import astuple, fields
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 from ...adapters.lake.workspace import Workspace
 from ...data_contracts.errors import InputError
@@ -13,6 +16,7 @@ from ..terminal import Format, print_rows, print_table, say
 from . import Home
 
 _MOST_ALIKE = 3
+Words = Annotated[list[str] | None, Parameter(consume_multiple=True)]
 
 
 def run(experiment: Path | None = None, /, *, retry_failed: bool = False, ui: bool = False, workspace: Home) -> int:
@@ -32,19 +36,23 @@ def run(experiment: Path | None = None, /, *, retry_failed: bool = False, ui: bo
     return _run_and_tell(experiment, workspace, retry_failed)
 
 
-def read(paths: list[Path], /, *, name: str | None = None, sample_every: int = 1, workspace: Home) -> int:
+def read(
+    paths: list[Path], /, *, name: str | None = None, region: Words = None, sample_every: int = 1, workspace: Home
+) -> int:
     """Read posts with the ready reader, and say what happened and what caused it.
 
     Args:
         paths: Files or folders of posts, about one disaster.
         name: For the corpus and its results. The default is the first path's.
+        region: Where the disaster is, such as Texas Louisiana. The default is inferred from the posts.
         sample_every: Keep one post in this many.
     """
     from ...adapters.lake.own_experiments import reading_experiment
 
     if sample_every < 1:
         raise InputError("--sample-every must be at least 1.")
-    return _run_and_tell(reading_experiment(workspace, paths, name, {"sample_every": sample_every}), workspace)
+    settings = {"sample_every": sample_every} | ({"region": region} if region else {})
+    return _run_and_tell(reading_experiment(workspace, paths, name, settings), workspace)
 
 
 def _run_and_tell(experiment: Path | None, workspace: Workspace, retry_failed: bool = False) -> int:

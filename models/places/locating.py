@@ -32,6 +32,8 @@ class Post:
     # What the reader takes for places.
     spans: Sequence[Span]
     reports_impact: bool = False
+    # Such a post says nothing of where this disaster is.
+    is_of_another_storm: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def _evidence(posts: Sequence[Post], named: Iterable[list[tuple[Place | None, fl
     evidence: dict[Place, float] = defaultdict(float)
     for post, found in zip(posts, named, strict=True):
         places = {place: weight for place, weight in sorted(found, key=lambda pair: pair[1]) if place}
-        for place, weight in places.items():
+        for place, weight in () if post.is_of_another_storm else places.items():
             evidence[place] += weight * (_IMPACT if post.reports_impact else 1) / len(places)
     return evidence
 

@@ -16,9 +16,8 @@ from torch import Tensor, nn
 from .network import EPSILON, HEADS, WIDTH, Layer, Layers
 from .weights import quantise
 
-_FUSED = "com.microsoft"
-_BLOCK = 128
-_IN_INT8 = 4
+_RUNTIMES_OWN = ("MultiHeadAttention", "BiasGelu", "MatMulIntegerToFloat")
+_DOMAIN = "com.microsoft"
 
 
 class QuantisedLayers:
@@ -30,6 +29,9 @@ class QuantisedLayers:
         options.intra_op_num_threads = torch.get_num_threads()
         # Torch needs the cores between two calls.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        # An x86 processor without VNNI would overflow in 16 bits. The cure halves the speed of any other.
+        if not any(torch.cpu.get_capabilities().get(name) for name in ("avx512_vnni", "avx_vnni")):
+            options.add_session_config_entry("session.x64quantprecision", "1")
         self._session = onnxruntime.InferenceSession(graph.model(states), options, ["CPUExecutionProvider"])
 
     def __call__(self, states: Tensor, lengths: Tensor) -> Tensor:
@@ -42,40 +44,51 @@ class _Graph:
         self._nodes: list[NodeProto] = []
         self._constants: list[TensorProto] = []
         self._names = map("value{}".format, count())
+        self._step, self._zero = self._constant(np.float32(1 / 127)), self._constant(np.uint8(128))
+        self._least = self._constant(np.float32(EPSILON))
 
     def layer(self, layer: Layer, states: str) -> str:
-        weight, bias = layer.attend.weight.chunk(3), layer.attend.bias
-        parts = [self._product(states, part) for part in weight]
-        attended = self._node("MultiHeadAttention", *parts, self._constant(bias), "lengths", num_heads=HEADS)
+        parts = self._products(states, *layer.attend.weight.chunk(3))
+        bias = self._constant(layer.attend.bias)
+        attended = self._node("MultiHeadAttention", *parts, bias, "lengths", num_heads=HEADS)
         states = self._added(states, attended, layer.mix, layer.first_norm)
-        wide = self._node("BiasGelu", self._product(states, layer.widen.weight), self._constant(layer.widen.bias))
+        wide = self._node("BiasGelu", *self._products(states, layer.widen.weight), self._constant(layer.widen.bias))
         return self._added(states, wide, layer.narrow, layer.second_norm)
 
     def model(self, output: str) -> bytes:
         states, result = (
-            helper.make_tensor_value_info(n, TensorProto.FLOAT, ["B", "T", WIDTH]) for n in ("states", output)
+            helper.make_tensor_value_info(name, TensorProto.FLOAT, ["B", "T", WIDTH]) for name in ("states", output)
         )
         lengths = helper.make_tensor_value_info("lengths", TensorProto.INT32, ["B"])
         graph = helper.make_graph(self._nodes, "layers", [states, lengths], [result], self._constants)
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_DOMAIN, 1)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=8).SerializeToString()
 
     def _added(self, states: str, inner: str, linear: nn.Linear, norm: nn.LayerNorm) -> str:
-        constants = map(self._constant, (norm.weight, norm.bias, linear.bias))
-        product = self._product(inner, linear.weight)
-        return self._node("SkipLayerNormalization", product, states, *constants, epsilon=EPSILON)
+        """The norm is spelt out: the runtime's fused one took over a quarter of all the time."""
+        node, constant = self._node, self._constant
+        total = node("Add", node("Add", *self._products(inner, linear.weight), constant(linear.bias)), states)
+        centred = node("Sub", total, node("ReduceMean", total, axes=[-1]))
+        variance = node("Add", node("ReduceMean", node("Mul", centred, centred), axes=[-1]), self._least)
+        scaled = node("Mul", centred, node("Reciprocal", node("Sqrt", variance)))
+        return node("Add", node("Mul", scaled, constant(norm.weight)), constant(norm.bias))
 
-    def _product(self, states: str, weight: Tensor) -> str:
-        (outputs, inputs), (integers, scales) = weight.shape, quantise(weight.detach())
-        blocks = (integers.int() + 128).to(torch.uint8).view(outputs, -1, _BLOCK)
-        constants = map(self._constant, (blocks, scales[:, None].expand(blocks.shape[:2])))
-        shape = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK}
-        return self._node("MatMulNBits", states, *constants, **shape, accuracy_level=_IN_INT8)
+    def _products(self, states: str, *weights: Tensor) -> list[str]:
+        node = self._node
+        largest = node("Add", node("ReduceMax", node("Abs", states), axes=[-1]), self._least)
+        integers = node("QuantizeLinear", node("Mul", states, node("Reciprocal", largest)), self._step, self._zero)
+        products = []
+        for weight, scales in (quantise(weight.detach()) for weight in weights):
+            inputs = integers, self._constant(weight.T), self._step, self._constant(scales), self._zero
+            products.append(node("Mul", node("MatMulIntegerToFloat", *inputs), largest))
+        return products
 
-    def _constant(self, value: Tensor) -> str:
-        self._constants.append(numpy_helper.from_array(np.ascontiguousarray(value.detach()), next(self._names)))
+    def _constant(self, value: Tensor | np.generic) -> str:
+        array = value.detach().contiguous().numpy() if isinstance(value, Tensor) else np.array(value)
+        self._constants.append(numpy_helper.from_array(array, next(self._names)))
         return self._constants[-1].name
 
     def _node(self, operator: str, *inputs: str, **attributes: Any) -> str:
-        self._nodes.append(helper.make_node(operator, inputs, [next(self._names)], domain=_FUSED, **attributes))
+        domain = _DOMAIN if operator in _RUNTIMES_OWN else ""
+        self._nodes.append(helper.make_node(operator, inputs, [next(self._names)], domain=domain, **attributes))
         return self._nodes[-1].output[0]

@@ -1,5 +1,6 @@
 """Algorithm 1's events: a tweet's labelled ones, or those that the reader finds."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,12 +12,11 @@ from ...adapters.readers.tweets.labels import MAX_EVENTS
 from ...data_contracts.errors import InputError
 from ...data_contracts.event_types import GROUP_OF
 from ...data_contracts.tables.tweets import EVENTS
+from ...models.tweets.figures import figure_in
 from .files import SPAN, gather, spanned_text
 from .own_types import OwnTypes, read_with_own_types
 from .periods import Period
 from .reading import StoredReader, read_texts
-
-_FIGURE = r"[$€£]?\b\d+(?:[.,]\d+)*(?:\s?(?i:k|m|bn|million|billion)\b|%)?"
 
 
 def find_events(
@@ -55,7 +55,9 @@ def find_events(
         found_by=pl.when("labelled").then(pl.lit("label")).otherwise(pl.lit("reader")),
     )
     write_table(
-        events.with_columns(arguments=pl.when("labelled").then("arguments").otherwise(_arguments())), EVENTS, folder
+        events.with_columns(arguments=pl.when("labelled").then("arguments").otherwise(_arguments(events))),
+        EVENTS,
+        folder,
     )
     meanings = ("event_id", "event_type", "event_group", "status", "thing", "name", "probability")
     groups = GROUP_OF | (own.groups if own else {})
@@ -106,15 +108,15 @@ def _event_ids() -> pl.Expr:
     return pl.format("{}-{}", "tweet_id", pl.int_range(1, pl.len() + 1).over("tweet_id"))
 
 
-def _arguments() -> pl.Expr:
-    """A thing that opens with a figure is a quantity of its subject. In "Highway 6" the figure is part of a name."""
-    thing = pl.col("thing").str
-    counted = rf"^(?:\p{{Ll}}+ |\p{{Lu}}\p{{Ll}}+ \p{{Ll}}+ |(?i:over|nearly|about|some) )*({_FIGURE})(?:\s+|$)"
-    parts = {"quantity": thing.extract(counted), "subject": thing.replace(counted, "").replace("", None)}
-    fields = (
-        pl.when(part.is_not_null()).then(pl.struct(part.alias(n)).struct.json_encode()) for n, part in parts.items()
+def _arguments(events: pl.DataFrame) -> pl.Series:
+    def as_json(thing: str, kind: str) -> str:
+        figure = figure_in(thing, kind)
+        parts = {"quantity": figure.quantity, "subject": figure.subject} if figure else {"subject": thing}
+        return json.dumps({name: part for name, part in parts.items() if part}, ensure_ascii=False)
+
+    return pl.Series(
+        [thing and as_json(thing, kind) for thing, kind in events["thing", "event_type"].rows()], dtype=pl.String
     )
-    return pl.concat_str(fields, ignore_nulls=True).str.replace('"}{"', '","', literal=True).replace("", None)
 
 
 def _write_links(days: Sequence[Path], events: pl.DataFrame, folder: Path) -> None:

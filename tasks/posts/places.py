@@ -18,9 +18,10 @@ from ...models.places.given import given_parts
 from ...models.places.locating import Located, Post, locate, main_time_zone, placement
 from ...models.places.region import Circle, Part, Region
 from ...models.tweets.globe import distance_km
-from ..step import Step
+from ..step import Step, Unkeyed
 from .files import SPAN, gather, of_tweets, positions_of, spanned_text
 from .periods import Period
+from .storms import most_named, of_other_storms
 
 _TOWN = {"place": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
 IMPACTS = [name for name, group in GROUP_OF.items() if group in ("secondary", "people", "damage", "lifeline")]
@@ -35,14 +36,16 @@ def places_step(corpus: str, spec: CorpusSpec, period: Period[Step], events: Seq
     except InputError as error:
         raise InputError(f"corpora.{corpus}.region: {error}") from None
     region = [[part.name, part.radius_km] if isinstance(part, Circle) else part.name for part in given]
+    lake = period.days[0].lake
+    preparing = Step(lake, "gazetteer", 1, "the gazetteer", {}, prepare_gazetteer, title="prepare the gazetteer")
     return Step(
-        period.days[0].lake,
+        lake,
         "places",
-        version=6,
+        version=7,
         subject=f"corpus {corpus}",
         inputs={"days": len(period.days), "region": region},
         work=find_places,
-        arguments=(period, events, spec.region),
+        arguments=(period, events, spec.region, Unkeyed(preparing)),
         title=f"find places in {corpus}",
         partition=period.stretch.name,
         tables=tuple(table.name for table in (PLACE_MENTIONS, TIME_MENTIONS, TWEET_POSITIONS, TWEET_PLACES, REGIONS)),
@@ -50,7 +53,14 @@ def places_step(corpus: str, spec: CorpusSpec, period: Period[Step], events: Seq
     )
 
 
-def find_places(period: Period[Path], events: Sequence[Path], region: RegionSpec, folder: Path) -> None:
+def prepare_gazetteer(_folder: Path) -> None:
+    """A machine's first one takes ten seconds, which can pass while the reader reads."""
+    gazetteer()
+
+
+def find_places(
+    period: Period[Path], events: Sequence[Path], region: RegionSpec, _prepared: Path, folder: Path
+) -> None:
     """Writes the step's tables, and `towns`: the gazetteer's point for each town at which a tweet stands."""
     tweets = gather(period.days, "tweets")
     context = gather([*period.earlier, *period.days], "tweets", "tweet_id", "text", "latitude", "longitude")
@@ -84,9 +94,14 @@ def _distinct_posts(tweets: pl.DataFrame, named: pl.DataFrame, meanings: pl.Data
     distinct = (
         tweets.unique("text", keep="first", maintain_order=True)
         .join(marked, on="tweet_id", how="left", maintain_order="left")
-        .select("text", "spans", pl.col("tweet_id").is_in(impacts.implode()))
+        .select(
+            "text",
+            "spans",
+            pl.col("tweet_id").is_in(impacts.implode()),
+            other=of_other_storms(meanings, most_named(meanings)),
+        )
     )
-    return [Post(text, [(a, b) for a, b in spans or ()], reports) for text, spans, reports in distinct.iter_rows()]
+    return [Post(text, [(a, b) for a, b in spans or ()], *flags) for text, spans, *flags in distinct.iter_rows()]
 
 
 def _storms(events: pl.DataFrame, places: pl.DataFrame) -> set[str]:

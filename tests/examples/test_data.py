@@ -23,8 +23,7 @@ def read_csv(name):
 
 @pytest.fixture(scope="module")
 def tweets():
-    labelled = [DATA / "tweets.jsonl", *(files("knockon.examples") / "starter").iterdir()]
-    return [json.loads(line) for file in labelled for line in file.read_text(encoding="utf-8").splitlines()]
+    return [json.loads(line) for line in (DATA / "tweets.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
 def test_spans_match_their_triggers(tweets):
@@ -63,7 +62,7 @@ def test_ids_and_texts_are_distinct_across_labelled_and_raw_tweets(tweets):
     raw = read_csv("raw-tweets.csv")
     ids = {tweet["tweet_id"] for tweet in tweets} | {row["id"] for row in raw}
     texts = {tweet["tweet_text"].casefold() for tweet in tweets} | {row["text"].casefold() for row in raw}
-    assert (len(tweets), len(raw)) == (1220, 60)
+    assert (len(tweets), len(raw)) == (320, 60)
     assert len(ids) == len(texts) == len(tweets) + len(raw)
 
 

@@ -9,14 +9,19 @@ import duckdb
 import polars as pl
 
 from knockon.adapters.lake.fingerprint import fingerprint
+from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.records import Part
 from knockon.adapters.warehouse.statements import select_parts
+from knockon.data_contracts.event_types import GROUP_OF
+from knockon.data_contracts.experiment.tweets import CorpusSpec
 from knockon.data_contracts.tables.catalog import TABLES
+from knockon.data_contracts.tables.places import TWEET_PLACES
 from knockon.tasks.classifiers.interval_steps import Tested
 from knockon.tasks.posts.cascades.steps import ScoredCorpus
+from knockon.tasks.posts.impacts.steps import CorpusImpacts
 from knockon.tasks.posts.periods import periods_of, survey_step
 from knockon.tasks.posts.steps import ReadCorpus
-from knockon.tasks.step import Step
+from knockon.tasks.step import Step, with_upstream
 from tests.fakes.here import run_here
 from tests.fakes.results import create_schema
 
@@ -24,44 +29,78 @@ START = datetime(2017, 8, 26)
 TOWNS = {"Houston": (29.76, -95.36), "Katy": (29.79, -95.82), "Baytown": (29.74, -94.98), "Dallas": (32.78, -96.81)}
 _POSITION = {"latitude": pl.Float64, "longitude": pl.Float64}
 _SPAN = {"span_start": pl.Int64, "span_end": pl.Int64}
+_TEXT = pl.String
 _SCHEMAS = {
-    "tweets": {"tweet_id": pl.String, "text": pl.String, "posted_at": pl.Datetime("us")},
-    "events": {"tweet_id": pl.String, "event_id": pl.String, "trigger": pl.String, **_SPAN},
-    "place_mentions": {"tweet_id": pl.String, "span_start": pl.Int64, "place": pl.String, **_POSITION},
-    "tweet_positions": {"tweet_id": pl.String, "place": pl.String, **_POSITION},
-    "towns": {"place": pl.String, **_POSITION},
-    "causal_links": dict.fromkeys(("tweet_id", "cause_event_id", "effect_event_id"), pl.String)
-    | {"probability": pl.Float64, "is_causal": pl.Boolean},
+    "tweets": {
+        "tweet_id": _TEXT,
+        "text": _TEXT,
+        "posted_at": pl.Datetime("us"),
+        "author": _TEXT,
+        "source_file": _TEXT,
+        "labelled": pl.Boolean,
+    },
+    "events": {"tweet_id": _TEXT, "event_id": _TEXT, "trigger": _TEXT, **_SPAN},
+    "meanings": dict.fromkeys(("event_id", "event_type", "event_group", "status", "thing", "name"), _TEXT)
+    | {"probability": pl.Float64},
+    "place_mentions": {"tweet_id": _TEXT, "span_start": pl.Int64, "place": _TEXT, **_POSITION},
+    "tweet_places": TWEET_PLACES.schema(without=("corpus",)),
+    "causal_links": dict.fromkeys(("tweet_id", "cause_event_id", "effect_event_id"), _TEXT)
+    | {"probability": pl.Float64, "is_causal": pl.Boolean, "labelled_causal": pl.Boolean},
 }
+# By how a trigger opens. Any other trigger is its own type.
+TYPE_OF = {
+    "flood": "flood", "underwater": "flood", "houstonflood": "flood", "clos": "road_closure", "shut": "road_closure",
+    "rain": "rain", "downpour": "rain", "hurricane": "cyclone", "harv": "cyclone", "irma": "cyclone", "killed": "death",
+    "outage": "power_outage", "dry": "water_outage", "hit": "impact", "toppled": "debris", "fails": "dam_failure",
+}  # fmt: skip
+FAR_AWAY = "Mumbai"
+_TRIGGER = re.compile(r"\[(?P<word>[^]?!~|]*)(?P<mark>[?!~]?)(?:\|(?P<thing>[^]]*))?]")
 
 
 @dataclass
 class Tweet:
-    """Triggers stand in [brackets]. `links` has the probabilities of pairs of them, by place; the rest get 0.1."""
+    """Triggers stand in [brackets]: [expected?], [denied!], [doubtful~], [trigger|its thing]. `links` has the
+    probabilities of pairs of them, by place; the rest get 0.1."""
 
     marked: str
     hour: float | None = 0
     posted_in: str | None = None
     links: dict[tuple[int, int], float] = field(default_factory=lambda: {(0, 1): 0.9})
+    author: str | None = None
+    source_file: str = "posts.csv"
+    # Whether its labels hold its links, if it has any.
+    is_right: bool | None = None
+
+
+def _meaning(trigger):
+    word = trigger["word"].lower()
+    kind = next((kind for start, kind in TYPE_OF.items() if word.startswith(start)), word)
+    status = {"?": "expected", "!": "denied"}.get(trigger["mark"], "reported")
+    name = trigger["word"] if kind == "cyclone" and word != "hurricane" else None
+    return kind, GROUP_OF[kind], status, trigger["thing"], name, 0.4 if trigger["mark"] == "~" else 0.9
 
 
 def frames_of(tweets, towns=TOWNS):
     rows = {table: [] for table in _SCHEMAS}
-    rows["towns"] = [(name, *point) for name, point in towns.items()]
     for number, tweet in enumerate(tweets, 1):
-        tweet_id, text = str(number), re.sub(r"[\[\]]", "", tweet.marked)
-        rows["tweets"].append((tweet_id, text, None if tweet.hour is None else START + timedelta(hours=tweet.hour)))
-        triggers = list(re.finditer(r"\[(.*?)]", tweet.marked))
-        for i, found in enumerate(triggers):
-            start = found.start() - 2 * i
-            rows["events"].append((tweet_id, f"{number}-{i + 1}", found[1], start, start + len(found[1])))
+        tweet_id, text = str(number), _TRIGGER.sub(r"\g<word>", tweet.marked)
+        posted_at = None if tweet.hour is None else START + timedelta(hours=tweet.hour)
+        rows["tweets"].append((tweet_id, text, posted_at, tweet.author, tweet.source_file, tweet.is_right is not None))
+        triggers = list(_TRIGGER.finditer(tweet.marked))
+        for i, found in enumerate(triggers, 1):
+            start = len(_TRIGGER.sub(r"\g<word>", tweet.marked[: found.start()]))
+            rows["events"].append((tweet_id, f"{number}-{i}", found["word"], start, start + len(found["word"])))
+            rows["meanings"].append((f"{number}-{i}", *_meaning(found)))
         for a, b in permutations(range(len(triggers)), 2):
             p = tweet.links.get((a, b), 0.1)
-            rows["causal_links"].append((tweet_id, f"{number}-{a + 1}", f"{number}-{b + 1}", p, p >= 0.5))
+            label = None if tweet.is_right is None else tweet.is_right and (a, b) in tweet.links
+            rows["causal_links"].append((tweet_id, f"{number}-{a + 1}", f"{number}-{b + 1}", p, p >= 0.5, label))
         named = [word for word in re.finditer(r"\w+", text) if word[0] in towns]
         rows["place_mentions"] += [(tweet_id, word.start(), word[0], *towns[word[0]]) for word in named]
-        if place := tweet.posted_in or (named and named[0][0]):
-            rows["tweet_positions"].append((tweet_id, place, *towns[place]))
+        if place := named[0][0] if named else tweet.posted_in:
+            rows["tweet_places"].append((tweet_id, place, "town", *towns[place], None, False))
+        elif FAR_AWAY in text:
+            rows["tweet_places"].append((tweet_id, *[None] * 5, True))
     return {table: pl.DataFrame(rows[table], schema, orient="row") for table, schema in _SCHEMAS.items()}
 
 
@@ -78,12 +117,13 @@ def one_test(lake, frames, classifier="cast", model="cast", variant="full", seed
     return Tested(classifier, model, variant, seed, fold, constants.get("corpus", "harvey"), step, step)
 
 
-def scored_from(lake, frames):
+def scored_from(lake, frames, radius_km=50, **settings):
     """One finished step for each day, and one for each period, stand for all those up to scoring."""
 
     def part(rows):
         tweets = frames["tweets"].filter(rows)
         held = {n: f.join(tweets, "tweet_id", "semi") if "tweet_id" in f else f for n, f in frames.items()}
+        held["meanings"] = frames["meanings"].join(held["events"], "event_id", "semi")
         return given(lake, held, classifier_id="cast-0", classifier="cast", corpus="harvey")
 
     date = pl.col("posted_at").dt.date()
@@ -93,13 +133,20 @@ def scored_from(lake, frames):
     run_here(lambda: [survey])
     periods = periods_of(survey, days)
     steps = {period.stretch: part(period.stretch.holds_post) for period in periods}
-    training = given(lake, {"classifiers": pl.DataFrame({"threshold": [0.5]})})
+    spec = CorpusSpec.model_construct(**settings)
 
     def scored():
-        return ScoredCorpus(ReadCorpus("harvey", None, periods, steps, steps), training, steps)
+        corpus = ReadCorpus("harvey", spec, {}, None, periods, periods, steps, steps)
+        return ScoredCorpus(CorpusImpacts(corpus), steps, radius_km, publishes_cross_tweet_links=True)
 
-    run_here(lambda: scored().event_types.values())
+    run_here(lambda: [step for step in with_upstream(scored().steps) if step.shapes_plan])
     return scored()
+
+
+def published(scored, table):
+    steps = [step for step in (*scored.impacts.steps, *scored.steps) if table in step.tables]
+    run_here(lambda: steps)
+    return pl.concat(read(step.folder, table) for step in steps)
 
 
 def _write(frames, folder):

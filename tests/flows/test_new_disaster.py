@@ -32,15 +32,15 @@ def test_one_run_goes_from_raw_tweets_to_graphs_and_its_classifier_can_be_correc
     project.serve("big", llm)
     project.settings |= {
         "corpora": {"storm": {"path": "tweets.csv"}},
-        "classifiers": {"words": {"model": "word_prior", "train": "starter", "score": "storm"}},
+        "classifiers": {"words": {"score": "storm"}},
         "pairs": {"found": {"cascades": "storm", "model": "big", "limit": 2}},
         "graphs": [{"models": ["big"]}],
     }
     assert {work["stage"]: work["calls"] for work in project.plan()}["cascade_pairs"] == 2
     project.run()
     assert project.sql("SELECT cause, effect, tweets FROM cascade_summary ORDER BY tweets DESC") == [
-        ("flooding", "closure", 2),
-        ("earthquake", "damage", 1),
+        ("flood", "road_closure", 2),
+        ("earthquake", "building_damage", 1),
     ]
     assert project.sql("SELECT cause, effect FROM pairs JOIN graph_metrics USING (dataset, pair_id) ORDER BY ALL") == [
         ("earthquakes", "building damage"),
@@ -64,4 +64,4 @@ def test_one_run_goes_from_raw_tweets_to_graphs_and_its_classifier_can_be_correc
     project.run()
     assert project.sql("SELECT cause_event_id, effect_event_id, probability FROM causal_links ORDER BY ALL") == links
     assert project.sql("SELECT DISTINCT labelled_causal FROM causal_links") == [(False,)]
-    assert project.sql("SELECT was_saved, training_corpora FROM classifiers") == [(True, "starter")]
+    assert project.sql("SELECT was_saved, training_corpora FROM classifiers") == [(True, "CrisisLex, IDRISI, written")]

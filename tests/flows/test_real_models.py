@@ -19,7 +19,6 @@ def test_from_files_to_sql_and_then_only_what_changed(project, small_encoder):
                 "train": "labelled",
                 "score": ["flood"],
                 "encoder": small_encoder,
-                "tagger": small_encoder,
                 "max_epochs": 3,
             }
         },
@@ -40,7 +39,7 @@ def test_from_files_to_sql_and_then_only_what_changed(project, small_encoder):
     project.settings["classifiers"]["cast"]["encoder"] = "HuggingFaceTB/SmolLM2-135M-Instruct"
     plan = project.plan()
     assert {work["stage"] for work in plan} >= {"embeddings", "training", "scoring"}
-    assert not {work["stage"] for work in plan} & {"tweets", "places", "tagger", "events", "graphs"}
+    assert not {work["stage"] for work in plan} & {"tweets", "places", "events", "graphs"}
 
 
 def test_a_model_that_cannot_be_had_is_named(bare_project):

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import duckdb
+import polars as pl
 import pytest
 
 from knockon.adapters.lake import workspace as workspaces
@@ -14,7 +15,7 @@ from knockon.adapters.lake.fingerprint import fingerprint
 from knockon.adapters.lake.records import read_records
 from knockon.adapters.warehouse.query import reading
 from knockon.data_contracts.experiment.experiment import Experiment
-from knockon.data_contracts.tables.catalog import TABLES
+from knockon.tasks.posts.files import Excerpt
 from tests.fakes.planned import Planned
 from tests.released.archive import settings_of, unpack
 from tests.released.make import answer
@@ -95,8 +96,8 @@ def upgraded(project, llm):
 def test_the_same_experiment_asks_for_no_reply_again(upgraded, llm):
     study = upgraded("study")
     released = released_rows(study.folder)
-    tables = ["graph_edges", "graph_metrics", "link_verdicts", "llm_calls", "tweets", "tweet_labels", "causal_links"]
-    changing = ["run_id", "graph_id", "classifier_id", "stale", "probability"]
+    tables = ["graph_edges", "graph_metrics", "link_verdicts", "llm_calls", "tweets", "tweet_labels"]
+    changing = ["run_id", "graph_id", "classifier_id", "stale", "language", "url", "source_file", "author"]
     before = study.results(tables, without=changing)
     assert sum(work["calls"] for work in study.plan() if work["stage"] == "graphs") == 0
     study.run()
@@ -115,16 +116,21 @@ def test_the_same_experiment_asks_for_no_reply_again(upgraded, llm):
 
 
 @pytest.mark.slow
-def test_saved_classifiers_score_as_they_did(tmp_path):
+@pytest.mark.parametrize("name", ["words", "cast"])
+def test_a_saved_classifier_scores_the_same_events_and_places_as_it_did(tmp_path, name):
     workspace = unpack(tmp_path)
+    with reading(workspace) as database:
+        for table in ("tweets", "events", "place_mentions", "time_mentions"):
+            database.sql(f"FROM {table} WHERE corpus = 'flood'").pl().write_parquet(tmp_path / f"{table}.parquet")
+    pl.DataFrame(schema={"cause_event_id": str, "effect_event_id": str}).write_parquet(tmp_path / "links.parquet")
     settings = {
         "name": "saved",
-        "corpora": {"flood": settings_of(tmp_path, "encoded", None)["corpora"]["flood"]},
-        "classifiers": {name: {"saved": f"saved/{name}", "score": "flood"} for name in ("words", "cast")},
+        "corpora": {"flood": {"path": "flood"}},
+        "classifiers": {name: {"saved": f"saved/{name}", "score": "flood"}},
     }
-    planned = Planned(Experiment.model_validate(settings, context={"folder": tmp_path}), workspace).run("scoring")
-    links = planned.table(TABLES["causal_links"]).sort("cause_event_id", "effect_event_id")
-    for name in ("words", "cast"):
-        expected = json.loads((tmp_path / f"saved/{name}.json").read_text())
-        found = links.filter(links["classifier_id"].str.starts_with(name)).select(*expected[0]).to_dicts()
-        assert found == [pytest.approx(link, abs=1e-4) for link in expected]
+    planned = Planned(Experiment.model_validate(settings, context={"folder": tmp_path}), workspace)
+    [scoring] = planned.run("saved_classifiers").of("scoring")
+    scoring.work(scoring.plain_arguments[0], Excerpt((tmp_path,), (tmp_path,), (tmp_path,)), tmp_path)
+    links = pl.read_parquet(tmp_path / "causal_links.parquet").sort("cause_event_id", "effect_event_id")
+    expected = json.loads((tmp_path / f"saved/{name}.json").read_text())
+    assert links.select(*expected[0]).to_dicts() == [pytest.approx(link, abs=1e-4) for link in expected]

@@ -49,6 +49,8 @@ SOUND = {
         "cause_tweet_id cause_event_id effect_tweet_id effect_event_id", ("1", "1-2", "2", "2-1")
     ),
     "cascades": rows("tweets forecasts postings tweets_in_window window_start", (2, 0, 2, 2, NOON), **_JUDGED),
+    "impact_posts": rows("event_type status elsewhere", ("flood", "reported", False), ("flood", "denied", False)),
+    "impacts": rows("event_type tweets", ("flood", 1)),
     "score_intervals": rows("classifier estimate", ("a", 0.75), ("b", 0.5)),
     "score_differences": rows("classifier versus difference", ("a", "b", 0.25)),
 }
@@ -58,6 +60,7 @@ FAULTS = {
     "cascade_pairs__each_pair_has_one_cascade": [("cascade_pairs", None), ("cascade_pairs", [{"pair_id": "p2"}])],
     "cascades__join_two_types_and_fit_their_window": [
         ("cascades", {"effect": "rain"}),
+        ("cascades", {"effect": "impact"}),
         ("cascades", {"tweets": 0}),
         ("cascades", {"forecasts": 1}),
         ("cascades", {"postings": 1}),
@@ -92,6 +95,7 @@ FAULTS = {
         ("pair_failures", [{"pair_id": "p1"}]),
         ("pairs", None),
     ],
+    "impacts__add_up_to_their_posts": [("impacts", {"tweets": 2}), ("impact_posts", {"elsewhere": True})],
     "label_requests__calls_are_stored": [("label_requests", {"call_id": "c9"})],
     "link_verdicts__edges_were_stated": [("graph_edges", {"origin": "anchor"})],
     "link_verdicts__have_evidence": [("evidence_paths", None)],

@@ -16,7 +16,6 @@ from ..periods import F
 from .statements import TYPES_OF_LINK
 from .unstated import Evidence, across_posts, by_corpus, by_tag, likely_causes, unexplained
 
-MAX_CAUSES = 3
 _STRONGEST_EXAMPLES = 5
 _RETWEET_OR_LINK = rf"^(?:\s*[RM]T\s+{HANDLE}:?)+|{LINK}"
 _IS_REPORT = (pl.col("basis") == "stated") & ~pl.col("is_forecast")
@@ -75,11 +74,10 @@ def rank_cascades(counted: Sequence[Path], folder: Path) -> None:
 
 
 def _unstated(evidence: Evidence, posts: pl.DataFrame, how: Counting, folder: Path) -> pl.DataFrame:
-    effects, causes = unexplained(evidence, posts), likely_causes(evidence)
+    # A link that someone has struck from a post must not come back as a guess.
+    effects, causes = unexplained(evidence, posts.filter(~pl.col("labelled"))), likely_causes(evidence)
     implied = pl.concat([method(effects, causes, evidence) for method in (by_tag, by_corpus)], how="diagonal")
     across = across_posts(effects, causes, evidence, how.window_hours, how.radius_km)
-    rank = pl.int_range(pl.len()).over("effect_event_id")
-    across = across.filter(rank < MAX_CAUSES).with_columns(is_causal=(rank == 0) & (pl.col("probability") >= 0.5))
     write_table(across.with_columns(effect_tweet_id="tweet_id", validated=False), CROSS_TWEET_LINKS, folder)
     found = [
         implied.unique("effect_event_id", keep="first").with_columns(basis=pl.lit("implied")),

@@ -38,7 +38,7 @@ def list_stated_links(impacts: Path, links: Sequence[Path], folder: Path) -> Non
             "tweet_id",
             "cause_event_id",
             "effect_event_id",
-            probability=pl.when("labelled_causal").then(1.0).otherwise("probability"),
+            "probability",
         )
         .join(causes, on="cause_event_id")
         .join(effects, on="effect_event_id")

@@ -12,7 +12,10 @@ from ..files import positions_of
 LEARNING_DAYS = 7
 # The groups of event for which a cause is sought.
 EFFECT_GROUPS = ("secondary", "people", "damage", "lifeline", "economy")
+MAX_CAUSES = 3
 _LEAST_SUPPORT = 2
+# With no tag to go by, a cause must be more likely than not.
+_USUAL = 0.5
 _MICROSECONDS_PER_HOUR = 3_600_000_000
 
 
@@ -67,7 +70,7 @@ def by_tag(effects: pl.DataFrame, causes: pl.DataFrame, evidence: Evidence) -> p
 def by_corpus(effects: pl.DataFrame, causes: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """The hazard that most posts give as this effect's cause."""
     hazards = evidence.reports.filter(event_group="hazard").select(cause="event_type")
-    usual = causes.filter(pl.col("probability") >= 0.5).join(hazards, on="cause", how="semi")
+    usual = causes.filter(pl.col("probability") >= _USUAL).join(hazards, on="cause", how="semi")
     return _likeliest(effects.drop("tags").join(usual, on="effect"))
 
 
@@ -88,13 +91,19 @@ def across_posts(
     found = latest_nearby(
         _sightings(seen, types), _sightings(wanted, types), round(hours * _MICROSECONDS_PER_HOUR), radius_km
     )
+    rank = pl.int_range(pl.len()).over("effect_event_id")
     links, earlier = wanted.filter(found >= 0), seen[found[found >= 0]]
-    return links.with_columns(
-        cause_tweet_id=earlier["tweet_id"],
-        cause_event_id=earlier["event_id"],
-        hours_apart=(pl.col("posted_at") - earlier["posted_at"]).dt.total_microseconds() / _MICROSECONDS_PER_HOUR,
-        distance_km=pl.Series(distance_km(positions_of(earlier), positions_of(links))),
-    ).sort("posted_at", "effect_event_id", -pl.col("probability"), "cause")
+    return (
+        links.with_columns(
+            cause_tweet_id=earlier["tweet_id"],
+            cause_event_id=earlier["event_id"],
+            hours_apart=(pl.col("posted_at") - earlier["posted_at"]).dt.total_microseconds() / _MICROSECONDS_PER_HOUR,
+            distance_km=pl.Series(distance_km(positions_of(earlier), positions_of(links))),
+        )
+        .sort("posted_at", "effect_event_id", -pl.col("probability"), "cause")
+        .filter(rank < MAX_CAUSES)
+        .with_columns(is_causal=(rank == 0) & (pl.col("probability") >= _USUAL))
+    )
 
 
 def _likeliest(links: pl.DataFrame) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from ....data_contracts.tables.impacts import COLLECTION_WINDOWS, IMPACT_POSTS, 
 from ....models.tweets.figures import figure_in
 from ..files import Excerpt, gather, of_tweets, read_tweets
 from ..periods import DAY
-from .storms import main_storm, spelt_alike
+from ..storms import main_storm, of_other_storms, spelt_alike
 
 # Seconds after a first posting in which its repeats add to `postings`. With no bound, no window would ever be final.
 POSTINGS_WITHIN = DAY
@@ -34,7 +34,7 @@ def count_impacts(
     storm = main_storm(naming)
     # Windows count from 1970, so that new tweets move no other window.
     window_start = pl.col("posted_at").dt.truncate(f"{round(window_hours * 3600)}s")
-    postings = read_tweets(excerpt, "author", "source_file").with_columns(window_start=window_start)
+    postings = read_tweets(excerpt, "author", "source_file", "labelled").with_columns(window_start=window_start)
     postings.select("posted_at", "source_file").write_parquet(folder / "postings.parquet")
     repeats = gather(types, "repeats")
     posts = _with_postings(postings.join(repeats, on="tweet_id", how="anti"), repeats)
@@ -101,13 +101,12 @@ def _situated(posts: pl.DataFrame, events: pl.DataFrame, places: pl.DataFrame, s
         .group_by("tweet_id")
         .agg(
             storm=pl.when(pl.col("name").n_unique() == 1).then(pl.col("name").first()),
-            other_storms=(pl.col("name") != storm).all() if storm else pl.lit(False),
         )
     )
     return (
         posts.join(places, on="tweet_id", how="left")
         .join(named, on="tweet_id", how="left")
-        .with_columns(pl.col("elsewhere", "other_storms").fill_null(False))
+        .with_columns(pl.col("elsewhere").fill_null(False), other_storms=of_other_storms(events, storm))
         .sort("posted_at", "tweet_id", nulls_last=True)
     )
 

@@ -8,10 +8,10 @@ from ...step import Step, Unkeyed
 from ..files import Excerpt
 from ..periods import Stretch, in_whole_windows
 from ..steps import ReadCorpus
+from ..storms import find_main_storm, main_storm
 from .counting import POSTINGS_WITHIN, count_impacts
 from .event_types import type_events
 from .repeats import group_wordings, match_fingerprints, match_periods
-from .storms import find_main_storm, main_storm
 from .summary import sum_up_impacts
 
 

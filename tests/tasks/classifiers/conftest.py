@@ -39,12 +39,10 @@ def plan(tmp_path_factory, labelled_file, small_encoder):
 
     def planned(corpora=(), workspace=shared, classifier=None, **changes):
         sections = {"labelled": labelled_file, "raw": EXAMPLE / "raw-tweets.csv", **dict(corpora)}
-        usual = {"train": "labelled", "score": "raw", "encoder": small_encoder, "tagger": small_encoder}
+        usual = {"train": "labelled", "score": "raw", "encoder": small_encoder}
         values = {
             "name": "study",
-            "corpora": {
-                name: {**(keys if isinstance(keys, dict) else {"path": keys})} for name, keys in sections.items()
-            },
+            "corpora": {name: keys if isinstance(keys, dict) else {"path": keys} for name, keys in sections.items()},
             "classifiers": {"cast": classifier or usual | {"max_epochs": 4} | changes},
         }
         return Planned(validated(Experiment, values, "study"), workspace)

@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.tables import classifiers as tables
-from knockon.data_contracts.tables import tweets
+from knockon.data_contracts.tables import places, tweets
 
 VIOLATIONS = {
     "tweets__positions_are_whole": "UPDATE tweets SET latitude = 1, longitude = NULL",
@@ -20,7 +20,7 @@ VIOLATIONS = {
 }
 
 
-TABLES = (*tweets.TABLES, *tables.TABLES)
+TABLES = (*tweets.TABLES, *places.TABLES, *(table for table in tables.TABLES if table is not tables.TUNING_GAINS))
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)
@@ -61,14 +61,14 @@ def test_every_seed_is_measured_and_the_first_scores(finished):
     assert probability["rain", "flooding"] > probability["flooding", "rain"]
 
 
-def test_raw_tweets_get_the_taggers_events_and_both_ways_are_measured(finished):
+def test_raw_tweets_get_the_readers_events_and_are_measured_so(finished):
     events = finished.table(tweets.EVENTS)
-    assert set(events.select("corpus", "found_by").rows()) == {("labelled", "label"), ("raw", "tagger")}
+    assert set(events.select("corpus", "found_by").rows()) == {("labelled", "label"), ("raw", "reader")}
     scores = finished.table(tables.RAW_TEXT_SCORES)
-    assert len(scores) == 4
+    assert len(scores) == 2
     assert scores.filter(finding="triggers")["f1"].min() > 0.6
     [links] = finished.table(tables.CLASSIFIER_SCORES).filter(split="test")["links"].unique()
-    assert scores.filter(finding="links")["labelled"].to_list() == [links, links]
+    assert scores.filter(finding="links")["labelled"].to_list() == [links]
 
 
 def test_a_position_comes_from_the_tweet_or_else_from_a_town_that_it_names(plan, saved):
@@ -77,9 +77,9 @@ def test_a_position_comes_from_the_tweet_or_else_from_a_town_that_it_names(plan,
         {"id": "2", "text": "Flooding in Rockport, TX since yesterday", "time": "2020-01-01 18:00"},
         {"id": "3", "text": "Flooding somewhere", "time": "2020-01-01 12:00"},
     ]
-    steps = plan({"placed": {"path": saved(rows), "place_model": "dslim/distilbert-NER"}})
+    steps = plan({"placed": {"path": saved(rows)}})
     steps.run("places")
-    positions = steps.table(tweets.TWEET_POSITIONS).filter(corpus="placed")
+    positions = steps.table(places.TWEET_POSITIONS).filter(corpus="placed")
     assert positions.select("position_source", "place").rows() == [
         ("gps", "Houston, TX, US"),
         ("mention", "Rockport, TX, US"),

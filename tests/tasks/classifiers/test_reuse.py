@@ -14,8 +14,7 @@ from knockon.data_contracts.tables.classifiers import CAUSAL_LINKS, CLASSIFIERS,
 
 @pytest.fixture
 def exported(finished, tmp_path):
-    for stage in ("training", "tagger"):
-        shutil.copytree(finished.of(stage)[0].folder, tmp_path / "classifier", dirs_exist_ok=True)
+    shutil.copytree(finished.of("training")[0].folder, tmp_path / "classifier")
     return tmp_path / "classifier"
 
 
@@ -32,7 +31,7 @@ def tweets_of_day(day, hours):
 
 def test_a_saved_classifier_scores_the_same_in_another_workspace_with_no_training(finished, plan, exported, tmp_path):
     steps = plan(workspace=Workspace(tmp_path / "other"), classifier={"saved": str(exported), "score": "raw"})
-    assert steps.of("training", "tagger") == []
+    assert steps.of("training") == []
     steps.run()
     before, after = (s.table(CAUSAL_LINKS).drop("classifier_id") for s in (finished, steps))
     assert_frame_equal(before, after, abs_tol=1e-3)
@@ -43,7 +42,7 @@ def test_a_saved_classifier_scores_the_same_in_another_workspace_with_no_trainin
     ("file", "content", "message"),
     [
         ("classifier.json", "{", r"no readable classifier\.json"),
-        ("tagger.safetensors", None, r"lacks tagger\.safetensors"),
+        ("seen.npz", None, r"lacks seen\.npz"),
         ("model.safetensors", "not weights", "is damaged"),
     ],
 )
@@ -77,14 +76,14 @@ def test_an_added_file_costs_only_its_own_texts_and_the_windows_that_it_touches(
     files = [saved(tweets_of_day(1, range(0, 24, 2)), "first")]
     before = plan({"grown": {"path": files, "sample": "hash"}}, score="grown")
     before.run()
-    counts = {stage: kept(before, stage) for stage in ("triggers", "embeddings", "scores")}
+    counts = {stage: kept(before, stage) for stage in ("readings", "embeddings", "scores")}
 
     # One tweet comes late, one comes again, and two open a new window.
     files.append(saved([*tweets_of_day(1, [7, 22]), *tweets_of_day(2, [0, 1])], "second"))
     after = plan({"grown": {"path": files, "sample": "hash"}}, score="grown")
     after.run()
     added = {stage: kept(after, stage) - count for stage, count in counts.items()}
-    assert added == {"triggers": 3, "embeddings": 3, "scores": 2}
+    assert added == {"readings": 3, "embeddings": 3, "scores": 2}
     old, new = (s.table(CAUSAL_LINKS).filter(tweet_id="122") for s in (before, after))
     assert len(old) and old.equals(new)
 

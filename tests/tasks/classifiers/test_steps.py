@@ -10,10 +10,10 @@ from knockon.adapters.lake.workspace import Workspace
 from knockon.adapters.readers.experiment_file import validated
 from knockon.data_contracts.experiment.classifiers import ClassifierSpec
 from knockon.data_contracts.experiment.experiment import Experiment
-from knockon.data_contracts.tables.sources import SOURCE_ROWS
 from tests.fakes.planned import Planned
 
-SCORING = {"scoring", "coverage_counts", "coverage", "cascades"}
+SCORING = {"scoring", "coverage_counts", "coverage", "stated_links", "cascades", "cascade_chains"}
+IMPACTS = {"wordings", "matches", "event_types", "main_storm", "impacts", "impact_summary"}
 TRAINING = {"training", "testing", "raw_text_testing", "intervals", *SCORING}
 
 
@@ -29,8 +29,8 @@ def redone(before, after):
         ({"encoder": "sentence-transformers/all-MiniLM-L6-v2"}, {"embeddings", *TRAINING}),
         ({"window_hours": 3}, TRAINING),
         ({"ablate": "space"}, TRAINING),
-        ({"score": ["raw", "labelled"]}, {"events", "wordings", "matches", "event_types", *SCORING}),
-        ({"cross_tweet_links": True}, {"cross_tweet_links"}),
+        ({"score": ["raw", "labelled"]}, IMPACTS | SCORING),
+        ({"cross_tweet_links": True}, set()),
     ],
 )
 def test_a_change_redoes_only_what_depends_on_it(plan, changes, stages):
@@ -42,13 +42,7 @@ def test_an_added_corpus_does_not_retrain(plan, tmp_path, use, stage):
     (tmp_path / "more.csv").write_text("id,text\n1,rain\n")
     stages = redone(plan(), plan({"more": tmp_path / "more.csv"}, **{use: "more"}))
     assert stage in stages
-    assert not {"training", "tagger"} & stages
-
-
-def test_the_starter_corpus_needs_no_section(plan):
-    counts = plan(train="starter").run("post_calendar").table(SOURCE_ROWS).row(-1, named=True)
-    assert counts["source"] == "corpora.starter"
-    assert counts["kept"] == counts["rows_read"] >= 1000
+    assert "training" not in stages
 
 
 def test_content_counts_and_names_do_not(plan, labelled_file, tmp_path):
@@ -67,7 +61,9 @@ def test_steps_pickle_have_titles_and_only_the_first_seed_scores(plan, labelled_
 def test_planning_imports_nothing_heavy():
     code = "import sys, knockon.flows.train_and_score; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"torch", "transformers", "sklearn", "scipy", "pandas", "simplemma", "prefect"} & set(modules.split())
+    assert not {"torch", "transformers", "sklearn", "scipy", "pandas", "simplemma", "onnxruntime", "prefect"} & set(
+        modules.split()
+    )
 
 
 @pytest.mark.parametrize(

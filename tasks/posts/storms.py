@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 from rapidfuzz.fuzz import ratio
 
-from ..files import gather
+from .files import gather
 
 # The main storm is named in this share of the events, and this many times as often as any other.
 _LEAST_SHARE, _LEAST_LEAD = 0.02, 3
@@ -15,12 +15,22 @@ _MISSPELT = 80
 
 
 def find_main_storm(events: Sequence[Path], folder: Path) -> None:
-    names, main = gather(events, "meanings", "name"), None
-    if len(counts := _counts(names)):
-        first = counts["name"][0]
-        most, *others = _counts(names.with_columns(spelt_alike(names["name"], first)))["len"]
-        main = first if most >= max([_LEAST_SHARE * len(names), *(_LEAST_LEAD * count for count in others)]) else None
-    (folder / "storm.json").write_text(json.dumps(main))
+    (folder / "storm.json").write_text(json.dumps(most_named(gather(events, "meanings", "name"))))
+
+
+def most_named(events: pl.DataFrame) -> str | None:
+    if (counts := _counts(events.select("name"))).is_empty():
+        return None
+    first = counts["name"][0]
+    most, *others = _counts(spelt_alike(events["name"], first).to_frame())["len"]
+    return first if most >= max([_LEAST_SHARE * len(events), *(_LEAST_LEAD * count for count in others)]) else None
+
+
+def of_other_storms(events: pl.DataFrame, main: str | None) -> pl.Expr:
+    """Whether a `tweet_id` is of a post that names storms, and not the main one."""
+    named = events.select("tweet_id", spelt_alike(events["name"], main)).drop_nulls()
+    others = named.filter((pl.col("name") != main).all().over("tweet_id")) if main else named.clear()
+    return pl.col("tweet_id").is_in(others["tweet_id"].implode())
 
 
 def main_storm(folder: Path) -> str | None:
