@@ -22,7 +22,7 @@ def _t_interval(row: Row) -> Row:
 
 
 def classifier_board(source: Source) -> list[Row]:
-    method = "On the test split, with a 95% bootstrap interval over its tweets."
+    method = "With a 95% bootstrap interval over the tweets."
     return [
         row | _wording(row, method) | {"basis": f"{counted(row['tweets'], 'tweet')}, {counted(row['seeds'], 'seed')}"}
         for row in source.rows("boards/classifiers")
@@ -36,7 +36,8 @@ def ablation_board(source: Source) -> list[Row]:
 
 def _wording(row: Row, method: str) -> Row:
     metric = row["measure"]
-    return {"measure": _LABELS.get(metric, metric.capitalize()), "meaning": f"{METRICS[metric]} {method}"}
+    scope = f"Measured on the test split of the corpus “{row['subject']}”: it says little of other posts."
+    return {"measure": _LABELS.get(metric, metric.capitalize()), "meaning": f"{METRICS[metric]} {scope} {method}"}
 
 
 def counted(count: int, noun: str) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
+from ...models.masking import masked
 from ..sql_text import identifier
 from ..warehouse.query import Answer, ask
 from .source import Row, Source
@@ -34,7 +35,8 @@ def _leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
         for key, item in value.items():
             yield from _leaves(item, f"{path}.{key}" if path else key)
     elif value is not None:
-        yield path, json.dumps(value, ensure_ascii=False)
+        text = json.dumps(value, ensure_ascii=False)
+        yield path, masked(text) if path.endswith(".examples") else text
 
 
 def _row_counts(source: Source, runs: list[str]) -> Answer:

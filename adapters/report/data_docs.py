@@ -9,6 +9,7 @@ from typing import Any
 from great_expectations.render.renderer.content_block import ValidationResultsTableContentBlockRenderer
 from great_expectations.render.view import DefaultJinjaComponentView
 
+from ...models.masking import masked
 from ..lake.atomic import write_text
 from ..lake.records import RunRecord
 from ..lake.workspace import Workspace
@@ -41,6 +42,6 @@ def _table(view: DefaultJinjaComponentView, results: list[Any]) -> str:
     for outcome in results:
         # The library writes these into the page as they are. They are the only text of a user's that it is given.
         if values := outcome.result.get("partial_unexpected_list"):
-            outcome.result["partial_unexpected_list"] = [html.escape(str(value)) for value in values]
+            outcome.result["partial_unexpected_list"] = [html.escape(masked(str(value))) for value in values]
     table = ValidationResultsTableContentBlockRenderer.render(results, include_column_name=True)
     return view.render({"content_block": table.to_json_dict()})

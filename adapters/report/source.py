@@ -15,8 +15,9 @@ Row = dict[str, Any]
 class Source:
     def __init__(self, connection: duckdb.DuckDBPyConnection, experiment: str) -> None:
         self.connection, self.experiment = connection, experiment
-        boards = {f"boards/{name}": query for name, query in sql_files("report/boards").items()}
-        self.queries = sql_files("report") | boards
+        self.queries = sql_files("report")
+        for folder in ("boards", "findings"):
+            self.queries |= {f"{folder}/{name}": query for name, query in sql_files(f"report/{folder}").items()}
         connection.execute(sql_files("export")["paper_macros"])
 
     def answer(self, name: str, *parameters: Any) -> Answer:

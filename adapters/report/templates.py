@@ -6,6 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ...models.masking import masked
 from ..export.typesetting import figure_columns
 from .boards import counted
 
@@ -31,7 +32,7 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": _cell, "counted": counted, "figure_columns": figure_columns}
+    environment.filters |= {"cell": _cell, "counted": counted, "figure_columns": figure_columns, "masked": masked}
     return environment.get_template(template, globals={"max_rows": MAX_TABLE_ROWS}).render(values)
 
 

@@ -72,7 +72,7 @@ def _write(workspace: Workspace, source: Source, results: Results, target: Path)
         published=source.rows("published"),
         tables=source.tables("report/run") | {"Recent runs": history},
         results=results,
-        style=page_file("page.css") + page_file("graphs.css"),
+        style="".join(map(page_file, ("page.css", "graphs.css", "findings.css"))),
         script=script,
         script_hashes=[script_hash(script), *results.script_hashes],
     )

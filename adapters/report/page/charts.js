@@ -14,7 +14,7 @@ const CURVE_AXES = {
 // Plotly reads tags and entities in every label.
 const chartText = (text) => text.replace(/[&<>]/g, (mark) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[mark]);
 
-function plot(card, traces, { xaxis, yaxis, ...layout }, config = {}) {
+function plot(card, traces, { xaxis, yaxis, ...layout }) {
   card.hidden = traces.length === 0;
   if (card.hidden) return;
   const axis = { gridcolor: "#efede7", linecolor: "#c9cbc9", zeroline: false, automargin: true, fixedrange: true };
@@ -31,15 +31,10 @@ function plot(card, traces, { xaxis, yaxis, ...layout }, config = {}) {
       yaxis: { ...axis, ...yaxis },
       ...layout,
     },
-    { responsive: true, displayModeBar: false, ...config },
+    { responsive: true, displayModeBar: false },
   );
 }
 
-const zoomButtons = (...more) => ({
-  displayModeBar: true,
-  displaylogo: false,
-  modeBarButtons: [["zoomIn2d", "zoomOut2d", ...more, "resetScale2d"]],
-});
 const axisTitle = (text) => ({ title: { text, standoff: 8 } });
 
 async function drawCurves(root) {

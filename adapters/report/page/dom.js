@@ -20,6 +20,8 @@ const svg = (tag, attributes = {}, ...children) =>
 const figure = (number) => number.toLocaleString("en");
 const counted = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 const distinct = (values) => [...new Set(values)];
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const searchWords = (query) => folded(query).match(/[^\s→]+/g) ?? [];
 const keyOf = (...parts) => JSON.stringify(parts);
 const eventsOf = (links) => distinct(links.flatMap((link) => [link.cause, link.effect]));
 const linkWords = (link) => `${link.cause} → ${link.effect}`;
@@ -27,6 +29,14 @@ const linkLabel = (link) =>
   html("span", {}, html("bdi", {}, link.cause), html("span", { class: "arrow" }, " → "), html("bdi", {}, link.effect));
 
 const offerByNumber = (select, names) => select.replaceChildren(...names.map((name, i) => new Option(name, i)));
+const button = (click, attributes, ...words) => html("button", { type: "button", click, ...attributes }, words);
+
+// On a narrow screen, what a tap opens lies below the list that was tapped.
+function bringIntoView(element) {
+  const { top } = element.getBoundingClientRect();
+  if (top < 0 || top > innerHeight * 0.6) element.scrollIntoView();
+}
+
 const listItems = (items) => items.map((item) => html("li", {}, item));
 
 // Keeps the choice where it is still on offer.
@@ -97,10 +107,7 @@ class Finder {
   }
 
   search() {
-    const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-    const wanted = folded(this.input.value)
-      .split(/[\s→]+/)
-      .filter(Boolean);
+    const wanted = searchWords(this.input.value);
     const hits = this.items.filter((item) => wanted.every((word) => folded(this.words(item)).includes(word)));
     this.buttons = new Map(
       hits.slice(0, MOST_LISTED).map((item, place) => {

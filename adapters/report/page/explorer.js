@@ -1,10 +1,15 @@
 // The graph explorer: find a pair, and see one model's graph of it or two side by side.
 
 const LINKS_AT_FIRST = 40;
+const pairKey = (pair) => `${pair.dataset}/${pair.pair_id}`;
 
 async function drawExplorer(section) {
   const index = await unpack("pairs");
-  await new Explorer(section, index).open(index.pairs[0]);
+  const explorer = new Explorer(section, index);
+  await followAddress(({ pair: key }) => {
+    const pair = index.pairs.find((one) => pairKey(one) === key) ?? index.pairs[0];
+    return pair !== explorer.finder.current && explorer.open(pair);
+  });
 }
 
 class Explorer {
@@ -29,7 +34,10 @@ class Explorer {
         pair.contradicted > 0 &&
           html("span", { class: "count bad", title: "Contradicted links, in any graph" }, `✕${pair.contradicted}`),
       ],
-      onPick: (pair) => this.open(pair),
+      onPick: (pair) => {
+        choose("explorer", { pair: pairKey(pair) });
+        bringIntoView(find(".stage"));
+      },
     });
     const [first] = pairs;
     const held =

@@ -1,6 +1,6 @@
-// Draws each part when it comes near the screen, so that the page opens at once however much it holds.
+// Draws the parts from the top down, so that the first shows at once and all are there when the page is printed.
 
-const DRAWERS = { explorer: drawExplorer, board: drawBoard, curves: drawCurves, cascades: drawCascades };
+const DRAWERS = { findings: drawFindings, explorer: drawExplorer, board: drawBoard, curves: drawCurves };
 
 async function drawPart(part) {
   try {
@@ -8,23 +8,8 @@ async function drawPart(part) {
     part.dataset.drawn = "";
   } catch (error) {
     part.prepend(html("p", { class: "alert" }, `This part could not be drawn: ${error.message}`));
-    throw error;
+    reportError(error);
   }
-}
-
-const nearby = new IntersectionObserver(
-  (entries) => {
-    for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
-      nearby.unobserve(target);
-      drawPart(target);
-    }
-  },
-  { rootMargin: "200px" },
-);
-for (const part of document.querySelectorAll("[data-draw]")) {
-  // A board's height depends on its rows, and a jump to a later section must not land short.
-  if (part.dataset.draw === "board") drawPart(part);
-  else nearby.observe(part);
 }
 
 const reading = new IntersectionObserver(
@@ -36,3 +21,10 @@ const reading = new IntersectionObserver(
   { rootMargin: "-30% 0px -70%" },
 );
 for (const section of document.querySelectorAll("section")) reading.observe(section);
+
+keepChoicesInLinks();
+for (const part of document.querySelectorAll("[data-draw]")) {
+  await drawPart(part);
+  // The parts above the address's section have pushed it down.
+  if (part.dataset.draw !== "curves") scrollToAddress();
+}

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from knockon.adapters.report.writing import write_report
+from tests.adapters.report.flood import FLOOD
 from tests.adapters.report.sample import GRAPHS, TWEETS
 from tests.fakes.results import RUN, TWIN, workspace_with
 
@@ -33,16 +34,37 @@ def browser():
 
 
 @pytest.fixture
-def page(browser, report):
-    """The report, open. The test fails if the page logs an error, opens a dialog or asks for anything."""
-    faults = []
-    page = browser.new_page(viewport={"width": 1366, "height": 860}, offline=True)
-    page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(error.stack))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda request: request.url.partition("#")[0] != report.as_uri() and faults.append(request.url))
-    page.goto(report.as_uri())
-    page.wait_for_selector("#explorer[data-drawn]")
-    yield page
-    page.close()
+def visit(browser):
+    """Opens a report. The test fails if the page logs an error, opens a dialog or asks for anything."""
+    faults, pages = [], []
+
+    def open_report(file, address="", **device):
+        page = browser.new_page(**{"viewport": {"width": 1366, "height": 860}, "offline": True} | device)
+        page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda asked: asked.url.partition("#")[0] != file.as_uri() and faults.append(asked.url))
+        page.goto(file.as_uri() + address)
+        page.wait_for_selector("section[data-drawn]")
+        pages.append(page)
+        return page
+
+    yield open_report
+    for page in pages:
+        page.close()
     assert faults == []
+
+
+@pytest.fixture
+def page(visit, report):
+    return visit(report)
+
+
+@pytest.fixture(scope="session")
+def flood_workspace(tmp_path_factory):
+    return workspace_with(tmp_path_factory.mktemp("flood"), FLOOD, runs=(RUN, TWIN))
+
+
+@pytest.fixture(scope="session")
+def flood_report(flood_workspace):
+    return write_report(flood_workspace, RUN["experiment"])

@@ -101,7 +101,9 @@ GRAPHS = {
 
 TWEETS = {
     "runs": runs(),
-    "classifiers": rows("classifier_id seed", ("cast-1", 0), classifier=LINK, model="cast", variant="full"),
+    "classifiers": rows(
+        "classifier_id seed", ("cast-1", 0), classifier=LINK, model="cast", variant="full", training_corpora="storm"
+    ),
     "training_curves": rows(
         "epoch training_loss validation_average_precision",
         (1, 0.6, 0.5),
@@ -118,15 +120,4 @@ TWEETS = {
         is_reference=True,
     ),
     "precision_recall_curves": rows("threshold precision recall", (0.2, 0.5, 0.9), (0.8, 0.9, 0.4), **_TESTED),
-    "cascades": rows(
-        "cause effect window_start place latitude longitude tweets forecasts postings examples",
-        ("rain", "flood", STARTED, LINK, 55.46, -4.63, 5, 0, 9, [MARKUP]),
-        ("rain", "flood", STARTED.replace(hour=6), None, None, None, 2, 1, 2, [FORMULA]),
-        ("flood", MARKUP, STARTED.replace(hour=6), "Perth", 56.4, -3.43, 3, 0, 3, ["Floods cut the power"]),
-        ("wind", "damage", None, None, None, None, 1, 0, 1, ["Wind took the roof"]),
-        classifier_id="cast-1",
-        classifier=LINK,
-        corpus="storm",
-        sample_every=10,
-    ),
 }

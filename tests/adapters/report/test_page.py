@@ -133,18 +133,16 @@ def test_every_part_draws_and_users_text_stays_text(page):
     curves.locator(".point").first.hover(force=True)
     expect(curves.locator(".hovertext")).to_contain_text(LINK)
 
-    cascades = drawn(page, "#cascades")
-    expect(cascades).to_contain_text("one tweet in 10")
-    expect(cascades).to_contain_text("All cascades: 8 of 11 reports with a place")
-    cascades.locator(".finder button").first.click()
-    expect(cascades.locator("blockquote")).to_have_text([MARKUP, FORMULA])
-    expect(cascades.locator(".annotation-text")).to_have_text([LINK])
-    cascades.locator("[data-chart=map] .scatterlayer .point").hover(force=True)
-    expect(cascades.locator(".hovertext")).to_have_text(f"{LINK}5 reports")
-    assert cascades.locator("[data-chart=timeline] .chart").evaluate("chart => chart.data[0].y") == [5, 2]
+    expect(page.locator("[data-block=scores] .note")).to_contain_text("the corpus “storm”")
     assert page.locator("img, a[href=x], .chart a").count() == 0
 
     page.set_viewport_size({"width": 360, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
-    cascades.get_by_role("button", name="wind → damage 1").click()
-    expect(cascades.locator("figure:visible")).to_have_count(0)
+
+
+def test_the_address_holds_the_pair(page):
+    pick_pair(page, "smog")
+    page.reload()
+    expect(page.locator("#explorer .heading h3")).to_contain_text("smog")
+    page.go_back()
+    expect(page.locator("#explorer .heading h3")).to_contain_text("rain")

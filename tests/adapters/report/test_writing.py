@@ -64,7 +64,7 @@ def test_a_run_that_got_as_far_as_tweets_shows_its_warnings_and_leads_to_its_dat
     write_text(data_docs_path(workspace, "study"), "")
     file = write_report(workspace, target=tmp_path / "report.html")
     text = file.read_text("utf-8")
-    assert sections(file) == ["run"] and "<b>1</b>tweet" in text and "no labels" in text
+    assert sections(file) == ["run"] and "<b>1</b>post" in text and "no labels" in text
     assert "The checks gave 1 warning." in text and "&lt;img src=x" in text
     assert 'href="a%20home/reports/checks/study.html"' in text
 
@@ -74,7 +74,7 @@ def test_the_command(workspace, tmp_path, capsys):
     assert main(["report", *home]) == 0
     file = Path(capsys.readouterr().out.strip())
     assert file == workspace.reports / "twin.html"
-    assert sections(file) == ["explorer", "leaderboard", "classifiers", "cascades", "papers", "run"]
+    assert sections(file) == ["explorer", "leaderboard", "classifiers", "papers", "run"]
 
     for arguments, message in [
         ([*home, "--experiment", "stud"], "no experiment named 'stud'"),
@@ -94,7 +94,7 @@ def test_each_name_has_a_file_of_its_own_in_the_reports_folder(workspace):
 
 def test_the_map_has_land_and_sea_where_they_are():
     land = map_around([{"latitude": 29.76, "longitude": -95.36, "reports": 1}])["sheets"][-1]["land"]
-    points = np.array([land["x"], land["y"]], float).T
+    points = np.array(land.replace("M", " nan nan ").split(), float).reshape(-1, 2)
 
     def is_land(x, y):
         # A ray from a point inside crosses the outlines an odd number of times.
