@@ -163,6 +163,10 @@ function placeNames(circles, towns, width) {
     const [half, y] = [3.2 * name.length + (place.isTown ? 12 : 3), place.y - place.r - 3];
     const collides = (other) => Math.abs(other.x - place.x) < other.half + half && Math.abs(other.y - y) < 15;
     const fits = place.x > half - 3 && place.x < width - half + 3 && y > 10;
+    // It would be read as that circle's name.
+    const liesOn = (other) =>
+      other.r > place.r && Math.abs(other.x - place.x) < half && Math.abs(other.y - y + 4) < other.r;
+    if (circles.some(liesOn)) continue;
     if (fits && !named.some(collides) && (!place.isTown || isClear(place))) named.push({ ...place, name, half, y });
   }
   return named.map(({ name, x, y, r, isTown }) => [
