@@ -30,8 +30,8 @@ class Curve:
 
 @dataclass(frozen=True)
 class Calibration:
-    # On the logits of the trigger, its type and its status.
-    event: Curve = Curve((0.4, 0.4, 0.4), -2.0)
+    # On the logit of the trigger, its type and its status together.
+    event: Curve = Curve((1.0, 0.0, 0.0))
     # On the logits of the link, and of the less and the more certain of its triggers.
     link: Curve = Curve((1.0, 0.0, 0.0))
     # For triggers that labels give, and that are therefore not in doubt.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import regex
 import torch
 from torch import Tensor
 
@@ -14,6 +15,11 @@ from .reading import Event, EventPair, Reading, Span
 from .storms import storm_name
 
 _LONGEST_THING = 10
+_KNOTS = (2.0, 3.5)
+# On validation posts, names were missed far more often than made up.
+LEAST_PLACE = 0.25
+_IS_HALF = regex.compile(r"(?:_|\p{Lu}\w+ (?:de|del|di|da|do|of) )[^\W_]\Z|[^\W_]_\Z")
+_NAME = regex.compile(r"[^\W_](?:.*(?:[^\W_]|(?<=\.\w)\.))?", regex.DOTALL)
 # A passage's first and last word of something, counted from 1.
 Run = tuple[int, int]
 
@@ -37,16 +43,18 @@ class Draft:
         return self.words[run[0] - 1][0], self.words[run[1] - 1][1]
 
     def event_logits(self) -> np.ndarray:
-        return _logit(np.stack([self.is_trigger, self.types.max(-1), self.statuses.max(-1)], -1))
+        """That the trigger, its type and its status are all right, with two knots at which the curve may bend."""
+        joint = _logit(self.is_trigger * self.types.max(-1) * self.statuses.max(-1))
+        return np.stack([joint, *(np.maximum(joint - knot, 0) for knot in _KNOTS)], -1)
 
     def link_logits(self) -> np.ndarray:
         sure = _logit(self.is_trigger)
         return np.stack([self.links, np.minimum.outer(sure, sure), np.maximum.outer(sure, sure)], -1)
 
 
-def tagged_runs(tags: np.ndarray, words: int) -> list[Run]:
+def tagged_runs(tags: np.ndarray, words: int, least: float = 0.5) -> list[Run]:
     runs: list[Run] = []
-    for at in ((tags[1 : words + 1, OUTSIDE] < 0.5).nonzero()[0] + 1).tolist():
+    for at in ((tags[1 : words + 1, OUTSIDE] < 1 - least).nonzero()[0] + 1).tolist():
         if runs and runs[-1][1] == at - 1 and tags[at, INSIDE] > tags[at, BEGINS]:
             runs[-1] = (runs[-1][0], at)
         else:
@@ -83,8 +91,18 @@ def joined(text: str, given: Sequence[Span] | None, drafts: Sequence[Draft], cal
         text,
         tuple(events.values()),
         tuple(EventPair(*ends, probability) for ends, probability in pairs.items()),
-        tuple(draft.span(run) for draft in drafts for run in draft.places),
+        whole_names(text, [draft.span(run) for draft in drafts for run in draft.places]),
     )
+
+
+def whole_names(text: str, spans: Sequence[Span]) -> tuple[Span, ...]:
+    """Joins the halves of "Santiago de | Compostela" and "#Port_|Said", and trims the marks at a name's ends."""
+    names: list[Span] = []
+    for start, end in spans:
+        if names and _IS_HALF.search(text, names[-1][0], start + 1):
+            start = names.pop()[0]
+        names.append((start, end))
+    return tuple(name.span() for start, end in names if (name := _NAME.search(text, start, end)))
 
 
 def _events(text: str, draft: Draft, calibration: Calibration) -> list[Event]:

@@ -43,8 +43,12 @@ def fitted(reader: Reader, examples: Sequence[Example]) -> Calibration:
             for (i, cause), (j, effect) in ((a, b) for a in numbers for b in numbers if a != b):
                 given.add(draft.links[i, j, None], (cause, effect) in _links(right))
 
-    curves = (start.event, events), (start.link, links), (start.given_link, given)
-    calibration = Calibration(*(curve.refitted(*seen.arrays()) for curve, seen in curves), start.threshold)
+    calibration = Calibration(
+        start.event.refitted(*events.arrays()),
+        start.link.refitted(*links.arrays()),
+        start.given_link.refitted(*given.arrays()),
+        start.threshold,
+    )
     if sum(len(reading.pairs) for reading in labelled) < _LEAST_LINKS_FOR_THRESHOLD:
         return calibration
     readings = [joined(text, None, passages, calibration) for text, passages in zip(texts, drafts, strict=True)]

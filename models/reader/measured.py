@@ -6,5 +6,9 @@
 TEST_POSTS = 600
 TEST_DISASTERS = 7
 # Of the reported links between two types, and of the reported types, that count in cascades and impacts.
-LINK_PRECISION = 0.0
-REPORT_PRECISION = 0.0
+LINK_PRECISION = 0.92
+REPORT_PRECISION = 0.95
+
+READY_CORPORA = ("CrisisLex", "IDRISI", "written")
+# The ready reader's `model`, `was_saved` and `training_corpora` in the table `classifiers`.
+READY_ROW = ("reader", True, ", ".join(READY_CORPORA))

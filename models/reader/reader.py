@@ -9,13 +9,13 @@ from torch import Tensor
 
 from .base import Base
 from .calibration import Calibration
-from .decoding import Draft, best_things, joined, tagged_runs
+from .decoding import LEAST_PLACE, Draft, best_things, joined, tagged_runs
 from .network import Network
 from .reading import Reading, Span
 from .targets import words_in
 from .words import Passage
 
-_BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
+_BATCH_PIECES = {"cpu": 1024, "cuda": 16_384}
 # Bounds the memory of a passage's pairs, whatever the text.
 _MOST_EVENTS = 16
 _TEXTS_AT_ONCE = 4096
@@ -96,7 +96,7 @@ class Reader:
                     statuses=statuses[row, at],
                     things=things[row][:count],
                     links=links[row, :count, :count],
-                    places=tagged_runs(places[row], len(passage)),
+                    places=tagged_runs(places[row], len(passage), LEAST_PLACE),
                     storm_names=(is_name[row, 1 : len(passage) + 1].nonzero()[0] + 1).tolist(),
                 )
             )

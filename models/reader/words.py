@@ -58,7 +58,7 @@ class Vocabulary:
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
-        self.start, self.end, self.unknown = (self._tokenizer.token_to_id(name) for name in ("<s>", "</s>", "<unk>"))
+        self.start, self.end, self.unknown = self._tokenizer.encode("<s></s><unk>", add_special_tokens=False).ids
         self._spelling = lru_cache(100_000)(self._spell)
 
     def passages(self, text: str) -> list[Passage]:
