@@ -31,8 +31,8 @@ def read_posts(
         ready, survey = ready_reader(workspace.lake), survey_step(name, posts[name].days)
         labelling = label_posts(posts[name], experiment, workspace, identities)
         labelled = read_labelled(name, spec, labelling.labelled, ready)
-        periods = (periods_of(survey, days) for days in (labelling.days, labelling.published))
-        corpus = ReadCorpus(name, spec, experiment.types, labelled, *periods)
+        periods, published = (periods_of(survey, days) for days in (labelling.days, labelling.published))
+        corpus = ReadCorpus(name, spec, experiment.types, labelled, periods, published)
         read.corpora[name] = corpus if _has_own_reader(experiment, name) else corpus.read_by(ready)
         read.steps.extend([*labelling.published.values(), *labelling.steps, *read.corpora[name].steps])
     return read

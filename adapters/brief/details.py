@@ -17,7 +17,6 @@ Key = TypeVar("Key", bound=Hashable)
 # One post's figure matters from this size.
 _LARGE = 20
 _MONEY = ("dollars", "euros", "pounds")
-_AGE = r"\b{0}[- ](?:y(?:ea)?rs?[- ]old|y/?o)\b|[a-z], {0},(?!\d)|\baged? {0}\b"
 _DETERMINER = re.compile(r"^(?:(?:the|an?|our|my|your|their|his|her|its|all|some|many|several|more|this) )+", re.I)
 # They say nothing of whom or what.
 _EMPTY = re.compile(
@@ -134,8 +133,7 @@ class Details:
         def unit(post: Post) -> str | None:
             if post.figure is None or (GROUP_OF.get(self._type) == "people" and post.unit in _MONEY):
                 return None
-            is_age = post.figure < 120 and re.search(_AGE.format(f"{post.figure:g}"), post.text, re.I)
-            return None if is_age else post.unit
+            return post.unit
 
         return grouped(self._posts, unit)
 

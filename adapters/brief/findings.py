@@ -11,13 +11,13 @@ import duckdb
 
 from ...data_contracts.errors import InputError
 from ...data_contracts.experiment.experiment import suggestion
+from ...models.reader.measured import READY_ROW
 from ..lake.workspace import Workspace
 from ..warehouse.query import ask, reading
 from ..warehouse.statements import sql_files
 from .topics import COUNTED_ONLY, NO_KNOCK_ON
 
 Record = dict[str, Any]
-_READY_READER = ("reader", True, "CrisisLex, IDRISI, written")
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +151,7 @@ def _findings(database: duckdb.DuckDBPyConnection, found: Record) -> Findings:
     return Findings(
         **{name: found[name] for name in ("corpus", "posts", "texts", "undated", "first_post", "last_post")},
         sample_every=_settings(found, "corpora").get(found["corpus"], {}).get("sample_every", 1),
-        is_by_ready_reader=tuple(map(classifier.get, ("model", "was_saved", "training_corpora"))) == _READY_READER,
+        is_by_ready_reader=tuple(map(classifier.get, ("model", "was_saved", "training_corpora"))) == READY_ROW,
         tallies={row["event_type"]: Tally(**row) for row in records("tallies")},
         reports=posts("reports", 2, counted_only=list(COUNTED_ONLY)),
         links=posts("links", 3, classifier_id=classifier_id, left_out=list(NO_KNOCK_ON)),

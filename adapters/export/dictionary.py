@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...data_contracts.table import Column, Table
-from ...data_contracts.tables import cascades, classifiers, graphs, labels, tweets, validity
+from ...data_contracts.tables import cascades, classifiers, graphs, impacts, labels, places, tweets, validity
 from ...data_contracts.tables import intervals as evidence
 from ...data_contracts.tables.catalog import TABLES, VIEWS
 from ...data_contracts.tables.comparisons import COMPARISONS
@@ -19,6 +19,8 @@ _SUBJECTS: dict[str, Sequence[Table]] = {
     "Graphs": (*graphs.TABLES, *graphs.VIEWS),
     "Validity": (*validity.TABLES, *validity.VIEWS),
     "Tweets": tweets.TABLES,
+    "Places": places.TABLES,
+    "Impacts": (*impacts.TABLES, *impacts.VIEWS),
     "Classifiers": classifiers.TABLES,
     "Test scores": (*evidence.TABLES, *evidence.VIEWS),
     "Cascades": (*cascades.TABLES, *cascades.VIEWS),

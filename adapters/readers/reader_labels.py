@@ -53,7 +53,10 @@ def _spans(text: str, mentions: list[dict[str, Any]]) -> tuple[Span, ...]:
     """The published offsets are often a few characters out, so each name is looked for near its own."""
     spans: set[Span] = set()
     for mention in mentions:
-        name, stated = html.unescape(mention["text"]).strip("# "), mention.get("start_offset", mention.get("startIdx"))
+        name, stated = (
+            html.unescape(mention["text"]).strip("# "),
+            mention.get("start_offset", mention.get("startIdx", 0)),
+        )
         if name and (starts := [at for at in range(len(text)) if text.startswith(name, at)]):
             start = min((abs(at - stated), at) for at in starts)[1]
             spans.add((start, start + len(name)))

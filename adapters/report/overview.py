@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from ...models.reader import measured
+from ...models.reader.measured import READY_ROW
 from .source import Row
 
-_READY_READER = ("reader", True, "CrisisLex, IDRISI, written")
 _LISTED = 5
 _HARM = ("secondary", "people", "damage")
 
@@ -44,7 +44,7 @@ def how_sure(corpus: str, classifier: Row, reviews: Sequence[Row]) -> str:
     sentences = ["A model read these posts, and nobody has verified what they say."]
     if reviews:
         sentences.append(f"In a review of a random sample of them, {'; '.join(map(_reviewed, reviews))}.")
-    if (classifier["model"], classifier["was_saved"], classifier["training_corpora"]) == _READY_READER:
+    if (classifier["model"], classifier["was_saved"], classifier["training_corpora"]) == READY_ROW:
         sentences.append(
             f"In {measured.TEST_DISASTERS} disasters that it never saw, {measured.LINK_PRECISION:.0%} of the links "
             f"that it found stated were right, and {measured.REPORT_PRECISION:.0%} of its reports of what happened, "

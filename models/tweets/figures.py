@@ -25,6 +25,7 @@ _PEOPLE = re.compile(
     r"people|ppl|persons?|lives|life|victims?|residents?|others?|more|dead|persona?[se]|pessoas?|v[ií]c?t+im\w+|folks"
 )
 _COUNT_PEOPLE = ("death", "injury", "illness", "missing", "stranded", "displacement", "evacuation", "rescue", "shelter")
+_AGE = r"\b{0}[- ](?:y(?:ea)?rs?[- ]old|y/?o)\b|[a-z], {0},(?!\d)|\baged? {0}\b"
 _PLURALS = ("s", "children", "men", "cattle", "feet", "staff", "personnel")
 
 
@@ -47,6 +48,11 @@ def figure_in(thing: str, event_type: str) -> Figure | None:
     )
     unit = _CURRENCIES.get(found["currency"]) or _unit(found["subject"] or "", value * scale, event_type)
     return Figure(found["quantity"], found["subject"] or None, round(value * scale, 2), unit)
+
+
+def is_age(value: float, text: str) -> bool:
+    """As in "Woman, 79, dies"."""
+    return value < 120 and bool(re.search(_AGE.format(f"{value:g}"), text, re.IGNORECASE))
 
 
 def _unit(subject: str, value: float, event_type: str) -> str | None:

@@ -13,6 +13,7 @@ from ...adapters.progress import report_progress
 from ...adapters.readers.reader_labels import labelled_examples, written_examples
 from ...data_contracts.experiment.classifiers import READER_ENCODER_REVISION, Settings
 from ...models.classifiers.saved import READY_READER, SEEN_FILE, SavedClassifier
+from ...models.reader.measured import READY_CORPORA
 from ...models.reader.reading import Example
 from ...models.tweets.splits import text_hashes
 from ..posts.reading import reader_base
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
     from ...models.reader.network import Network
     from ...models.reader.reader import Reader
 
-READY_CORPORA = ("CrisisLex", "IDRISI", "written")
 # Left out whole. They fit the calibration and the threshold.
 VALIDATION_DISASTERS = (
     "2013-australia-bushfire",

@@ -13,6 +13,7 @@ from ...adapters.progress import report_warning
 from ...data_contracts.experiment.classifiers import READER_ENCODER, READER_ENCODER_REVISION, ClassifierSpec, Settings
 from ...labels import POSTS, WRITTEN
 from ...models.classifiers.saved import READY_READER, TAGGER_FILES, SavedClassifier, saved_files
+from ...models.reader.measured import READY_CORPORA
 from ..posts.cascades.steps import ScoredCorpus
 from ..posts.files import Excerpt
 from ..posts.impacts.steps import CorpusImpacts
@@ -24,7 +25,7 @@ from .coverage import add_up_coverage, measure_coverage
 from .embeddings import StoredEncoder, embed_corpus
 from .interval_steps import Tested
 from .raw_text import measure_on_raw_text
-from .reader_training import READY_CORPORA, train_ready_reader, tune_reader
+from .reader_training import train_ready_reader, tune_reader
 from .scoring import Scorer, measure_on_corpus, score_as_read, score_corpus
 from .splits import Splitting, hold_out_corpus, split_training_corpora
 from .training import Training, take_in_ready, take_in_saved, train_classifier

@@ -76,7 +76,7 @@ def read_texts(reader: StoredReader[Path], texts: Sequence[str], given: Sequence
     inputs = text_keys(json.dumps([weights, *post]) for post in zip(texts, given, strict=True)).to_frame()
 
     def read(rows: pl.DataFrame) -> pl.DataFrame:
-        chosen = rows["row"].to_list()
+        chosen: list[int] = rows["row"].to_list()
         readings = loaded(open_reader, folder).read([texts[row] for row in chosen], [given[row] for row in chosen])
         return pl.DataFrame([_row(reading) for reading in readings], READINGS)
 

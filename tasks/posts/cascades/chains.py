@@ -52,7 +52,7 @@ def _chains(links: pl.DataFrame) -> Iterator[tuple[dict[str, Any], list[dict[str
             | {"tweet_ids": [one.post for one in step]}
             for number, step in enumerate(chain, 1)
         ]
-        whole = set.intersection(*(set(step["tweet_ids"]) for step in steps))
+        whole = set.intersection(*({one.post for one in step} for step in chain))
         counts = {"steps": len(steps), "tweets": min(map(len, chain)), "stated_whole": len(whole)}
         kinds = {"event_types": [steps[0]["cause"], *(step["effect"] for step in steps)]}
         yield key | place | counts | kinds | {"first_seen": steps[-1]["first_seen"]}, steps

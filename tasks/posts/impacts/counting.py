@@ -8,7 +8,7 @@ import polars as pl
 from ....adapters.lake.frames import write_table
 from ....data_contracts.event_types import STATUSES, VAGUE
 from ....data_contracts.tables.impacts import COLLECTION_WINDOWS, IMPACT_POSTS, IMPACTS
-from ....models.tweets.figures import figure_in
+from ....models.tweets.figures import figure_in, is_age
 from ..files import Excerpt, gather, of_tweets, read_tweets
 from ..periods import DAY
 from ..storms import main_storm, of_other_storms, spelt_alike
@@ -51,6 +51,8 @@ def count_impacts(
         .join(posts.drop("elsewhere"), on="tweet_id")
         .sort("posted_at", "tweet_id", "event_type")
     )
+    ages = [figure is not None and is_age(figure, text) for figure, text in reports["figure", "text"].iter_rows()]
+    reports = reports.with_columns(pl.when(~pl.Series(ages, dtype=pl.Boolean)).then(pl.col("figure", "unit")))
     write_table(reports, IMPACT_POSTS, folder)
     texts = posts.group_by("window_start").len("tweets_in_window")
     key = ("event_type", "event_group", "window_start", *PLACE)

@@ -128,7 +128,7 @@ def two_storms():
     report(
         "gale", "death", "The flood has left 3 people dead in the county", 37, thing="3 people", figure=3, unit="people"
     )
-    report("gale", "death", "Woman, 81, is found dead beside the river today", 38, thing="81", figure=81, unit="people")
+    report("gale", "death", "Woman, 81, is found dead beside the river today", 38, thing="81")
     report("gale", "death", "Officers say that Jo Vantrel drowned on the first night", 39, thing="Jo Vantrel")
     report("gale", "fuel_shortage", "Stations may run out of fuel", 2, status="expected")
     results.post("gale", "Hindi pa tapos ang bagyo", 64, language="tl")

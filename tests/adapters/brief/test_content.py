@@ -70,7 +70,7 @@ def test_a_rare_and_grave_report_is_not_buried(brief_of):
     assert said(cell(brief_of("gale"), "Spills, contamination"))["What"] == ["Norvex plant"]
 
 
-def test_an_age_is_no_toll_and_the_dead_are_not_listed(brief_of):
+def test_the_dead_are_not_listed(brief_of):
     assert said(cell(brief_of("gale"), "Deaths")) == {"Figures": ["3 people on 9 Oct"]}
 
 

@@ -1,4 +1,5 @@
 import random
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from knockon.adapters.readers.reader_labels import written_examples
 from knockon.labels import POSTS
 from knockon.models.classifiers.saved import READY_READER, WEIGHTS_FILE
 from knockon.models.reader.calibration import Curve
+from knockon.models.reader.decoding import whole_names
 from knockon.models.reader.reader import Reader
 from knockon.models.reader.reading import Event, EventPair, Example, Reading
 from knockon.models.reader.saving import load_network
@@ -113,6 +115,20 @@ def test_the_labels_of_real_posts_hold_no_text():
 )
 def test_a_storms_name(kind, names, expected):
     assert storm_name(kind, (3, 3), names) == expected
+
+
+@pytest.mark.parametrize(
+    ("marked", "names"),
+    [
+        ("[Santiago de] [Compostela], [Spain]", ["Santiago de Compostela", "Spain"]),
+        ("#[Port]_[Said] #[Suez_][Canal] [_]", ["Port_Said", "Suez_Canal"]),
+        ("[Katy] [Texas.] and the [U.S.]", ["Katy", "Texas", "U.S."]),
+    ],
+)
+def test_a_places_name_is_whole(marked, names):
+    text = re.sub(r"[][]", "", marked)
+    spans = [(m.start() - 2 * i, m.end() - 2 * i - 2) for i, m in enumerate(re.finditer(r"\[.*?]", marked))]
+    assert [text[slice(*span)] for span in whole_names(text, spans)] == names
 
 
 def test_renaming_a_storm_moves_the_spans():

@@ -47,7 +47,7 @@ def test_an_added_corpus_does_not_retrain(plan, tmp_path, use, stage):
 
 def test_content_counts_and_names_do_not(plan, labelled_file, tmp_path):
     moved = shutil.copy(labelled_file, tmp_path / "moved.jsonl")
-    assert redone(plan(), plan({"renamed": moved}, train="renamed")) == set()
+    assert redone(plan(), plan({"renamed": moved}, train="renamed")) == {"published_posts"}
     moved.write_text(moved.read_text().replace("Blizzard", "blizzard"))
     assert "training" in redone(plan(), plan({"renamed": moved}, train="renamed"))
 
@@ -72,7 +72,8 @@ def test_planning_imports_nothing_heavy():
         ({"test": "a"}, "both train and test"),
         ({"heads": 7}, "multiple of heads"),
         ({"encoder": "./absent"}, "no folder at"),
-        ({"train": []}, "name labelled corpora under train"),
+        ({"train": [], "model": "cast"}, "name labelled corpora under train"),
+        ({"train": []}, "name corpora under score"),
         ({"model": "svm", "heads": 4}, "svm has no heads"),
         ({"saved": "."}, "not trained again. Remove train"),
         ({"split": "corpus"}, "Name one under test"),

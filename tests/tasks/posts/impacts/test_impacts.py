@@ -68,6 +68,13 @@ def test_figures_are_ranges_and_things_have_one_spelling(lake):
     assert outages[1:6] == ("power_outage", 4, "too few", "by 2017-08-26 01:00", "Katy")
 
 
+def test_an_age_is_no_toll(lake):
+    [posts] = tables(
+        lake, [Tweet("Woman, 79, [killed|79] at home"), Tweet("It has [killed|79] so far")], "impact_posts"
+    )
+    assert posts.select("figure", "unit").rows() == [(None, None), (79, "people")]
+
+
 def test_another_storms_effects_are_not_the_main_ones(lake):
     tweets = [Tweet(f"[Harvey] and an [outage] {word}") for word in ("here", "on our street today", "at the mall")]
     [summary] = tables(lake, [*tweets, Tweet("[Irma] brought an [outage]")], "impact_summary")
