@@ -2,8 +2,8 @@
 
     python -m benchmarks.unstated_causes WORKSPACE
 
-For each corpus of the workspace's last runs, a tenth of the posts at a time lose their links, their causes, and the
-hashtags that are those causes. Each method then answers where it can, and the main hazard is guessed for the same
+For each corpus of the workspace's last runs, a tenth of the posts at a time lose their links and their causes.
+Each method then answers where it can, and the main hazard is guessed for the same
 effects. An answer is right if the post stated it.
 """
 
@@ -18,7 +18,6 @@ from knockon.tasks.posts.cascades.unstated import (
     Evidence,
     across_posts,
     by_corpus,
-    by_tag,
     likely_causes,
     unexplained,
 )
@@ -42,12 +41,8 @@ def corpora_of(workspace):
 
 
 def hidden(evidence, truth):
-    causes = evidence.claims.join(truth, left_on="event_id", right_on="cause_event_id", how="semi")
-    words = causes.group_by("tweet_id").agg(words=pl.col("trigger").str.to_lowercase())
-    posts = evidence.posts.join(words, on="tweet_id", how="left")
-    posts = posts.with_columns(pl.col("tags").list.set_difference(pl.col("words").fill_null([]))).drop("words")
-    claims = evidence.claims.join(causes, on="event_id", how="anti")
-    return Evidence(posts, claims, evidence.stated.join(truth, on="tweet_id", how="anti"))
+    claims = evidence.claims.join(truth, left_on="event_id", right_on="cause_event_id", how="anti")
+    return Evidence(evidence.posts, claims, evidence.stated.join(truth, on="tweet_id", how="anti"))
 
 
 def answers(evidence):
@@ -60,8 +55,7 @@ def answers(evidence):
         across = across_posts(effects, causes, seen, hours=6, radius_km=50)
         for method, found in {
             "(all effects)": effects.with_columns(cause=pl.lit(None, pl.String)),
-            "implied by a tag": by_tag(effects, causes, seen),
-            "implied by the corpus": by_corpus(effects, causes, seen),
+            "implied": by_corpus(effects, causes, seen),
             "across posts": across.filter("is_causal"),
         }.items():
             yield found.select("cause", "right", method=pl.lit(method))

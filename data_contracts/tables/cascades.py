@@ -28,7 +28,7 @@ _COUNTS = (
     Column(
         "implied",
         "integer",
-        "Tweets that report the effect, whose hazard a tag or the corpus gives.",
+        "Tweets that report the effect, whose hazard the corpus gives.",
         nullable=True,
         minimum=0,
     ),
@@ -85,7 +85,7 @@ CASCADE_POSTS = Table(
         Column(
             "basis",
             "text",
-            "How the link is known: the post states it, a tag or the corpus implies it, or it runs across two posts.",
+            "How the link is known: the post states it, the corpus implies it, or it runs across two posts.",
             one_of=("stated", "implied", "across"),
         ),
         Column("is_forecast", "boolean", "Whether the cause or the effect is only expected."),

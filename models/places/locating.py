@@ -8,12 +8,14 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from ..reader.reading import Span
+from ..tweets.globe import distance_km
 from .focus import Focus
 from .gazetteer import KINDS, Gazetteer, Place
 from .inferring import infer_areas
 from .names import Name, NameReader
 from .region import Circle, Part, Region
 from .resolving import Mention, Resolver, dominant, is_code
+from .spelling import name_key
 
 # As evidence for the region, a post counts 1, and so much if it reports an impact.
 _IMPACT = 3
@@ -24,6 +26,7 @@ _SURE_PROMINENCE, _UNSURE = 15_000, 0.2
 # or as much as a few posts.
 _GEOTAG_SHARE, _FEW_POSTS = 0.1, 3
 _SPOT_DECIMALS = 2
+_NEXT_DOOR_KM, _RIVAL_SHARE = 50, 0.1
 
 
 @dataclass(frozen=True)
@@ -87,6 +90,15 @@ def placement(mentions: Sequence[Mention], region: Region) -> Placement:
     best = min(useful, key=lambda u: (u[1].kind == "country", -_ROLES[u[0]], KINDS.index(u[1].kind)), default=None)
     site = next((mention for mention in mentions if mention.site), None)
     return Placement(best and best[1], site, bool(outside), 0 < len(outside) == len(resolved))
+
+
+def has_namesake_near(gazetteer: Gazetteer, place: str, position: Sequence[float]) -> bool:
+    """Whether another place of its name lies near the position, and is not far less known."""
+    candidates = gazetteer.look_up(name_key(place.partition(",")[0]))
+    own = max((one.prominence for one in candidates if one.place.name == place), default=0)
+    others = [one.place for one in candidates if one.place.name != place and one.prominence >= _RIVAL_SHARE * own]
+    points = np.array([(other.latitude, other.longitude) for other in others]).reshape(-1, 2)
+    return bool((distance_km(points, np.broadcast_to(position, points.shape)) <= _NEXT_DOOR_KM).any())
 
 
 def main_time_zone(mentions: Iterable[Iterable[Mention]]) -> ZoneInfo | None:

@@ -62,11 +62,12 @@ def tagged_runs(tags: np.ndarray, words: int, least: float = 0.5) -> list[Run]:
     return runs
 
 
-def best_things(starts: Tensor, ends: Tensor) -> list[list[Run]]:
-    """For each passage and event. (0, 0) is no thing."""
+def best_things(starts: Tensor, ends: Tensor, firsts: Tensor) -> list[list[Run]]:
+    """For each passage and event. (0, 0) is no thing, and none runs across its own trigger."""
     at = torch.arange(starts.shape[-1], device=starts.device)
     lengths = at - at[:, None]
     is_run = (lengths >= 0) & (lengths < _LONGEST_THING) & ((at[:, None] > 0) | (at == 0))
+    is_run = is_run & ~((at[:, None] < firsts[..., None, None]) & (firsts[..., None, None] < at))
     best = (starts[..., :, None] + ends[..., None, :]).masked_fill(~is_run, -torch.inf).flatten(-2).argmax(-1)
     return [[divmod(code, len(at)) for code in row] for row in best.tolist()]
 

@@ -26,9 +26,8 @@ class QuantisedLayers:
         for layer in layers:
             states = graph.layer(layer, states)  # pyright: ignore[reportArgumentType]
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        # Torch needs the cores between two calls.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
+        # The reader gives each core a batch of its own.
+        options.intra_op_num_threads = 1
         # An x86 processor without VNNI would overflow in 16 bits. The cure halves the speed of any other.
         if not any(torch.cpu.get_capabilities().get(name) for name in ("avx512_vnni", "avx_vnni")):
             options.add_session_config_entry("session.x64quantprecision", "1")

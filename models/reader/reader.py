@@ -1,7 +1,10 @@
 """Reads texts with a trained network, in batches of like length."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 import torch
@@ -15,13 +18,24 @@ from .reading import Reading, Span
 from .targets import words_in
 from .words import Passage
 
-_BATCH_PIECES = {"cpu": 1024, "cuda": 16_384}
+_BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
 # Bounds the memory of a passage's pairs, whatever the text.
 _MOST_EVENTS = 16
 _TEXTS_AT_ONCE = 4096
 
 # A text's triggers where labels give them, and None where the reader is to find them.
 Given = Sequence[Span] | None
+
+
+@contextmanager
+def _a_batch_a_core() -> Iterator[Callable[..., Iterator[list[Draft]]]]:
+    """The matrices are too small for cores to share one batch well."""
+    cores = torch.get_num_threads()
+    try:
+        with ThreadPoolExecutor(cores, initializer=torch.set_num_threads, initargs=(1,)) as pool:
+            yield pool.map
+    finally:
+        torch.set_num_threads(cores)
 
 
 @dataclass
@@ -43,9 +57,10 @@ class Reader:
             some = slice(first, first + _TEXTS_AT_ONCE)
             cut = [self.base.vocabulary.passages(text) for text in texts[some]]
             work = [(one, given) for passages, given in zip(cut, triggers[some], strict=True) for one in passages]
-            done: dict[int, Draft] = {}
-            for batch in self._batches([passage for passage, _ in work]):
-                done.update(zip(batch, self._draft([work[at] for at in batch]), strict=True))
+            batches = list(self._batches([passage for passage, _ in work]))
+            with _a_batch_a_core() if self.layers else nullcontext(map) as mapping:
+                drafted = list(mapping(self._draft, [[work[at] for at in batch] for batch in batches]))
+            done = dict(zip(chain(*batches), chain(*drafted), strict=True))
             in_order = (done[at] for at in range(len(work)))
             yield from ([next(in_order) for _ in passages] for passages in cut)
 
@@ -81,8 +96,9 @@ class Reader:
         firsts = torch.zeros(len(work), max(1, *map(len, runs)), dtype=torch.int64)
         for row, found in enumerate(runs):
             firsts[row, : len(found)] = torch.tensor([first for first, _ in found.values()])
-        events = self.network.read_events(words, firsts.to(device))
-        links, things = events.links.cpu().numpy(), best_things(events.thing_starts, events.thing_ends)
+        firsts = firsts.to(device)
+        events = self.network.read_events(words, firsts)
+        links, things = events.links.cpu().numpy(), best_things(events.thing_starts, events.thing_ends, firsts)
 
         drafts = []
         for row, ((passage, _), found) in enumerate(zip(work, runs, strict=True)):

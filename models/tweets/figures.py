@@ -20,7 +20,7 @@ _FIGURE = re.compile(
     (?:\s?(?P<scale>{_ANY_SCALE}))?\+?)(?:\s+(?P<subject>.*)|$)""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
-_AFTER_HEAD = re.compile(r"\s(?:of|in|from|and|or|at|on|with|who|that|de|di|en|y|e)\s|[,&(]", re.IGNORECASE)
+_AFTER_HEAD = re.compile(r"\s(?:of|in|from|and|or|at|on|with|who|that|de|di|en|y|e)\b|[,&(/]", re.IGNORECASE)
 _PEOPLE = re.compile(
     r"people|ppl|persons?|lives|life|victims?|residents?|others?|more|dead|persona?[se]|pessoas?|v[ií]c?t+im\w+|folks"
 )

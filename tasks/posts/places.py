@@ -15,7 +15,7 @@ from ...data_contracts.tables.places import PLACE_MENTIONS, REGIONS, TWEET_PLACE
 from ...data_contracts.tables.tweets import TIME_MENTIONS
 from ...models.places.gazetteer import Place
 from ...models.places.given import given_parts
-from ...models.places.locating import Located, Post, locate, main_time_zone, placement
+from ...models.places.locating import Located, Post, has_namesake_near, locate, main_time_zone, placement
 from ...models.places.region import Circle, Part, Region
 from ...models.tweets.globe import distance_km
 from ..step import Step, Unkeyed
@@ -79,7 +79,8 @@ def find_places(
     write_table(_positions(geotagged.with_columns(nearest["place"]), mentions), TWEET_POSITIONS, folder)
     towns = pl.concat([nearest.select(*_TOWN), mentions.select(*_TOWN).drop_nulls()])
     towns.unique().sort(pl.all()).write_parquet(folder / "towns.parquet")
-    write_table(_tweet_places(tweets, _placements(posts, located), nearest.filter("stands")), TWEET_PLACES, folder)
+    placed = _tweet_places(tweets, _placements(posts, located), nearest.filter("stands"))
+    write_table(_without_namesakes(placed, geotagged.filter(~nearest["stands"])), TWEET_PLACES, folder)
     write_table(_region_rows(located.region, period.stretch.name, is_given=bool(region)), REGIONS, folder)
     write_table(_times(tweets, located), TIME_MENTIONS, folder)
 
@@ -162,6 +163,21 @@ def _tweet_places(tweets: pl.DataFrame, placements: pl.DataFrame, senders: pl.Da
     by_sender = pl.col("place").is_null() & ~pl.col("names_outside").fill_null(False)
     chosen = (pl.when(by_sender).then(f"{name}_sender").otherwise(name).alias(name) for name in ("place_kind", *_TOWN))
     return rows.with_columns(*chosen, pl.col("elsewhere").fill_null(False)).sort("tweet_id")
+
+
+def _without_namesakes(placed: pl.DataFrame, sent_from_afar: pl.DataFrame) -> pl.DataFrame:
+    """A post from Florida that names Orange means the one next door, and not the region's."""
+    senders = sent_from_afar.select("tweet_id", "latitude", "longitude")
+    named = placed.filter(pl.col("place_kind").is_in(["town", "county"])).select("tweet_id", "place")
+    local = [
+        tweet_id
+        for tweet_id, place, *position in named.join(senders, on="tweet_id").iter_rows()
+        if has_namesake_near(gazetteer(), place, position)
+    ]
+    is_far = pl.col("tweet_id").is_in(local)
+    return placed.with_columns(
+        pl.when(~is_far).then(pl.col("place_kind", *_TOWN)), elsewhere=pl.col("elsewhere") | is_far
+    )
 
 
 def _positions(geotagged: pl.DataFrame, mentions: pl.DataFrame) -> pl.DataFrame:

@@ -14,7 +14,7 @@ from ..files import gather
 from ..impacts.counting import EXAMPLES, MOST_PROBABLE_FIRST, PLACE
 from ..periods import F
 from .statements import TYPES_OF_LINK
-from .unstated import Evidence, across_posts, by_corpus, by_tag, likely_causes, unexplained
+from .unstated import Evidence, across_posts, by_corpus, likely_causes, unexplained
 
 _STRONGEST_EXAMPLES = 5
 _RETWEET_OR_LINK = rf"^(?:\s*[RM]T\s+{HANDLE}:?)+|{LINK}"
@@ -76,11 +76,10 @@ def rank_cascades(counted: Sequence[Path], folder: Path) -> None:
 def _unstated(evidence: Evidence, posts: pl.DataFrame, how: Counting, folder: Path) -> pl.DataFrame:
     # A link that someone has struck from a post must not come back as a guess.
     effects, causes = unexplained(evidence, posts.filter(~pl.col("labelled"))), likely_causes(evidence)
-    implied = pl.concat([method(effects, causes, evidence) for method in (by_tag, by_corpus)], how="diagonal")
     across = across_posts(effects, causes, evidence, how.window_hours, how.radius_km)
     write_table(across.with_columns(effect_tweet_id="tweet_id", validated=False), CROSS_TWEET_LINKS, folder)
     found = [
-        implied.unique("effect_event_id", keep="first").with_columns(basis=pl.lit("implied")),
+        by_corpus(effects, causes, evidence).with_columns(basis=pl.lit("implied")),
         across.filter("is_causal").with_columns(basis=pl.lit("across")),
     ]
     links = pl.concat(found, how="diagonal").with_columns(is_forecast=False)

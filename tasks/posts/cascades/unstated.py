@@ -14,7 +14,7 @@ LEARNING_DAYS = 7
 EFFECT_GROUPS = ("secondary", "people", "damage", "lifeline", "economy")
 MAX_CAUSES = 3
 _LEAST_SUPPORT = 2
-# With no tag to go by, a cause must be more likely than not.
+# A cause must be at least as likely as not. No two can be, since the shares add up to less than 1.
 _USUAL = 0.5
 _MICROSECONDS_PER_HOUR = 3_600_000_000
 
@@ -56,22 +56,11 @@ def likely_causes(evidence: Evidence) -> pl.DataFrame:
     )
 
 
-def by_tag(effects: pl.DataFrame, causes: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
-    """A hashtag means the hazard that it is where other posts use it in a sentence."""
-    meanings = (
-        evidence.reports.filter(event_group="hazard")
-        .group_by(tags=pl.col("trigger").str.to_lowercase())
-        .agg(cause=pl.col("event_type").mode().min())
-    )
-    tagged = effects.filter(pl.col("tags").list.len() > 0).explode("tags").join(meanings, on="tags")
-    return _likeliest(tagged.drop("tags").join(causes, on=["cause", "effect"]))
-
-
 def by_corpus(effects: pl.DataFrame, causes: pl.DataFrame, evidence: Evidence) -> pl.DataFrame:
     """The hazard that most posts give as this effect's cause."""
     hazards = evidence.reports.filter(event_group="hazard").select(cause="event_type")
     usual = causes.filter(pl.col("probability") >= _USUAL).join(hazards, on="cause", how="semi")
-    return _likeliest(effects.drop("tags").join(usual, on="effect"))
+    return effects.join(usual, on="effect")
 
 
 def across_posts(
@@ -86,7 +75,7 @@ def across_posts(
         .join(evidence.posts.filter(is_located), on="tweet_id")
         .sort("posted_at", "event_id")
     )
-    wanted = effects.drop("tags").filter(is_located).join(causes, on="effect")
+    wanted = effects.filter(is_located).join(causes, on="effect")
     types = pl.Enum(pl.concat([seen["cause"], wanted["cause"]]).unique().sort())
     found = latest_nearby(
         _sightings(seen, types), _sightings(wanted, types), round(hours * _MICROSECONDS_PER_HOUR), radius_km
@@ -104,10 +93,6 @@ def across_posts(
         .filter(rank < MAX_CAUSES)
         .with_columns(is_causal=(rank == 0) & (pl.col("probability") >= _USUAL))
     )
-
-
-def _likeliest(links: pl.DataFrame) -> pl.DataFrame:
-    return links.sort(-pl.col("probability"), "cause").unique("effect_event_id", keep="first")
 
 
 def _sightings(rows: pl.DataFrame, types: pl.Enum) -> Sightings:

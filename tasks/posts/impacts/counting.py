@@ -42,7 +42,7 @@ def count_impacts(
     events = of_tweets(gather(types, "event_types"), posts)
     events = events.with_columns(spelt_alike(events["name"], storm))
     posts = _situated(posts, events, gather(excerpt.places, "tweet_places"), storm)
-    posts.drop("text").with_columns(tags=_tags(posts["text"])).write_parquet(folder / "posts.parquet")
+    posts.drop("text").write_parquet(folder / "posts.parquet")
     claims = _claims(events, posts, storm)
     claims.write_parquet(folder / "claims.parquet")
 
@@ -111,10 +111,6 @@ def _situated(posts: pl.DataFrame, events: pl.DataFrame, places: pl.DataFrame, s
         .with_columns(pl.col("elsewhere").fill_null(False), other_storms=of_other_storms(events, storm))
         .sort("posted_at", "tweet_id", nulls_last=True)
     )
-
-
-def _tags(texts: pl.Series) -> pl.Series:
-    return texts.str.to_lowercase().str.extract_all(r"#\w+").list.eval(pl.element().str.slice(1))
 
 
 def _claims(events: pl.DataFrame, posts: pl.DataFrame, storm: str | None) -> pl.DataFrame:

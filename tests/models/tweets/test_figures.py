@@ -10,6 +10,7 @@ from knockon.models.tweets.figures import figure_in
     [
         ("40,000 customers", "power_outage", (40_000, "customers")),
         ("More than 1.5M Florida homes", "power_outage", (1_500_000, "homes")),
+        ("200,000 homes and/or businesses", "power_outage", (200_000, "homes")),
         ("300k", "power_outage", (300_000, "not stated")),
         ("30 state highway bridges", "infrastructure_damage", (30, "bridges")),
         ("at least four", "death", (4, "people")),

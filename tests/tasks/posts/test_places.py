@@ -1,13 +1,17 @@
+from dataclasses import replace
 from datetime import datetime
 
+import numpy as np
 import polars as pl
 import pytest
 from pydantic import ValidationError
 
+from knockon.adapters.gazetteer.prepared import gazetteer
 from knockon.adapters.lake.frames import read
 from knockon.adapters.lake.lake import Lake
 from knockon.data_contracts.errors import InputError
 from knockon.data_contracts.experiment.tweets import CorpusSpec
+from knockon.models.places.locating import locate
 from knockon.tasks.posts.periods import Period
 from knockon.tasks.posts.places import places_step
 from knockon.tasks.step import Step
@@ -55,6 +59,20 @@ def found(tmp_path, posts=POSTS, **settings):
     step = planned(tmp_path, posts, **settings)
     step.run()
     return step.folder
+
+
+def test_a_far_sender_means_the_namesake_next_door(tmp_path):
+    posts = [("Crash in [Pasadena]", (34.15, -118.14)), ("Flooding in [Pasadena]", LODZ), *POSTS]
+    assert read(found(tmp_path, posts), "tweet_places", "place", "elsewhere").rows()[:2] == [
+        (None, True),
+        ("Pasadena, TX, US", False),
+    ]
+
+
+def test_another_storms_places_are_not_the_region():
+    posts = [marked_post(text) for text, _ in POSTS]
+    others = [replace(marked_post(f"Ruin in [Puerto Rico] {n}"), is_of_another_storm=True) for n in range(20)]
+    assert [part.name for part in locate(gazetteer(), posts + others, (), np.empty((0, 2))).region.parts] == ["Texas"]
 
 
 def test_each_post_gets_its_kind_of_place(tmp_path):

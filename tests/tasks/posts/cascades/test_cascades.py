@@ -205,10 +205,10 @@ def test_a_cause_across_posts_is_the_latest_earlier_report_nearby(lake, periods)
 
 def test_stated_implied_and_across_are_counted_apart(lake, periods):
     winds = [Tweet(f"[Wind] {words} [outage]", -90, "Dallas") for words in ("and then an", "brought us the")]
-    tweets = [Tweet("[Flooding] badly", 1, "Katy"), Tweet("An [outage] again", 2, "Katy"), Tweet("[Outage] #wind", 3)]
+    tweets = [Tweet("[Flooding] badly", 1, "Katy"), Tweet("An [outage] again", 2, "Katy"), Tweet("[Outage] here", 3)]
     cascades = counted(lake, [*tweets, *winds, *LESSONS]).group_by("cause", "effect")
     totals = cascades.agg(pl.col("tweets", "implied", "across").sum()).sort("cause")
-    assert totals.rows() == [("flood", "power_outage", 5, 1, 1), ("wind", "power_outage", 2, 1, 0)]
+    assert totals.rows() == [("flood", "power_outage", 5, 2, 1), ("wind", "power_outage", 2, 0, 0)]
 
 
 def test_chains_agree_in_place_and_in_order_of_time(lake, periods):
