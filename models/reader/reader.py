@@ -18,7 +18,7 @@ from .reading import Reading, Span
 from .targets import words_in
 from .words import Passage
 
-_BATCH_PIECES = {"cpu": 512, "cuda": 16_384}
+_BATCH_PIECES = {"cpu": 256, "cuda": 16_384}
 # Bounds the memory of a passage's pairs, whatever the text.
 _MOST_EVENTS = 16
 _TEXTS_AT_ONCE = 4096
