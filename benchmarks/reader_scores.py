@@ -1,6 +1,6 @@
 """The reader's scores from raw text, on disasters that it never saw.
 
-    python -m benchmarks.reader_scores TYPED.jsonl [--places PLACES.jsonl.gz] [--saved FOLDER]
+    python -m benchmarks.reader_scores TYPED.jsonl [--places PLACES.jsonl.gz] [--semeval TEST.txt.gz] [--saved FOLDER]
 
 TYPED.jsonl has posts labelled by labels/GUIDE.md, with their `language`. PLACES has IDRISI's posts, each with its
 `text` and its `places` by `name`.
@@ -9,9 +9,11 @@ TYPED.jsonl has posts labelled by labels/GUIDE.md, with their `language`. PLACES
 import argparse
 import gzip
 import json
+import re
 import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -85,10 +87,26 @@ def show_places(reader, posts):
         show(f"places, {part}", tally)
 
 
+def show_semeval(reader, path):
+    """SemEval-2010 Task 8's Cause-Effect, with its direction and with the two nouns given."""
+    texts, nouns, labelled = [], [], set()
+    records = re.findall(r'\t"(.*)"\s+([\w-]+)(?:\(e([12]))?', gzip.decompress(path.read_bytes()).decode())
+    for at, (marked, relation, cause) in enumerate(records):
+        parts = re.split(r"</?e[12]>", marked)
+        ends = list(accumulate(map(len, parts)))
+        texts.append("".join(parts))
+        nouns.append([(ends[0], ends[1]), (ends[2], ends[3])])
+        labelled |= {(at, int(cause) - 1)} if relation == "Cause-Effect" else set()
+    readings = enumerate(reader.read(texts, nouns))
+    found = {(at, link.cause) for at, reading in readings for link in reading.links(reader.calibration.threshold)}
+    show(f"SemEval ({len(texts)} sentences)", Tally.of(found, labelled))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("typed", type=Path)
     parser.add_argument("--places", type=Path)
+    parser.add_argument("--semeval", type=Path)
     parser.add_argument("--saved", type=Path, default=READY_READER)
     options = parser.parse_args()
 
@@ -116,6 +134,8 @@ def main():
         show_calibration(name, outcomes)
     if options.places:
         show_places(reader, rows_of(options.places))
+    if options.semeval:
+        show_semeval(reader, options.semeval)
 
     found = [round(counted[name].precision, 2) for name in ("cascades", "types")]
     stated = [measured.LINK_PRECISION, measured.REPORT_PRECISION]

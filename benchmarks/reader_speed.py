@@ -55,7 +55,7 @@ def main():
             wall, peak = time.perf_counter() - wall, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
             print(
                 f"{title}: {wall:.1f} s, {time.process_time() - cpu:.1f} s of CPU, "
-                f"{options.posts / wall:,.0f} posts a second, peak so far {peak:.2f} GB",
+                f"{options.posts / wall:,.0f} posts a second, peak so far {peak:.2f} GiB",
                 flush=True,
             )
 

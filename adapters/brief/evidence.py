@@ -20,7 +20,7 @@ from .findings import Findings, Post
 _WEIGHED = 60
 _QUOTE_LENGTH = 150
 # A post with less support is not quoted, and gives no thing or place.
-_STRONG = 0.6
+_STRONG = 0.75
 _NUMBERED = re.compile(r"\b[A-Z][A-Za-z]*-\d|\b[A-Z][A-Za-z]* ?\d{1,4}\b(?![,.]\d)")
 _WEB_ADDRESS = re.compile(r"https?://[^\s\x00-\x1f\x7f/]+[^\s\x00-\x1f\x7f]*", re.I)
 _CLUTTER = re.compile(rf"(?:(?:\bvia|@) )?(?:{LINK})|\bhttps?:?/?…|^(?:RT @\w+:? ?)+")

@@ -17,7 +17,7 @@ _WELL_KNOWN = 250_000
 _NAMESAKE_TOWN = 10_000
 _BEFORE_AREA = re.compile(r",? ?#?")
 _SPACE = re.compile(r",? +#?|, ?")
-_COUNTY = re.compile(r" (?i:county|parish)\b")
+_COUNTY = re.compile(r" (?:(?i:county|parish)|Co)\b")
 _FIRM_WORDS = (
     "Post|Times|Chronicle|Tribune|Herald|Gazette|Journal|Globe|Sun|Telegraph|Observer|Daily|Morning News|Magazine"
     "|Inc|Corp|Corporation|Company|LLC|Ltd|Petroleum|Energy|Airlines|Airways|Insurance|Roadhouse|FC|United"

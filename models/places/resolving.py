@@ -1,11 +1,11 @@
 """Which place a name means in a corpus, if any."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from .focus import Focus, is_world_city
-from .gazetteer import Candidate, Gazetteer, Place
+from .gazetteer import NO_AREA, Candidate, Gazetteer, Place
 from .names import Name, NameReader, Role
 from .region import Region
 from .sites import SiteKind
@@ -14,7 +14,7 @@ from .spelling import name_key
 # A name is unambiguous where one place has this share of its places' prominence.
 _UNAMBIGUOUS = 0.8
 # A bare name of this prominence keeps its meaning, however often a local namesake is spelt out.
-_NEVER_OUTWEIGHED = 1_000_000
+_NEVER_OUTWEIGHED = 500_000
 # Far from the region, a smaller town's name more likely belongs to a firm, a street or a suburb.
 _KNOWN_IN_COUNTRY, _KNOWN_ABROAD = 50_000, 100_000
 # In a country up to this size, no town is that far.
@@ -67,7 +67,20 @@ class Resolver:
             # A tag can open with any word, so only the region's own places are believed.
             if name.role != "tag" or (place and self._is_local(place)):
                 mentions.append(Mention(name.start, name.end, place, site, name.role))
-        return mentions
+        if len(mentions) < 2:
+            return mentions
+        bare = {name.start: name.written for name in names if not name.area and not name.site}
+        return [self._beside(one, bare[one.start], mentions) if one.start in bare else one for one in mentions]
+
+    def _beside(self, mention: Mention, written: str, mentions: Sequence[Mention]) -> Mention:
+        """A small town gives way to its namesake in the state of the post's other places."""
+        place = mention.place
+        if not place or place.kind not in ("town", "county") or place.population >= _KNOWN_IN_COUNTRY:
+            return mention
+        others = (one.place for one in mentions if one is not mention and one.role == "subject")
+        states = {other.state for other in others if other and self._is_inside(other)} - {NO_AREA}
+        near = [candidate for candidate in self._reader.candidates(written, None) if candidate.place.state in states]
+        return replace(mention, place=self._best(near).place) if near and place.state not in states else mention
 
     def _is_inside(self, place: Place) -> bool:
         return bool(self._region and self._region.touches(place))

@@ -96,13 +96,21 @@ def upgraded(project, llm):
 def test_the_same_experiment_asks_for_no_reply_again(upgraded, llm):
     study = upgraded("study")
     released = released_rows(study.folder)
-    tables = ["graph_edges", "graph_metrics", "link_verdicts", "llm_calls", "tweets", "tweet_labels"]
+    tables = ["graph_edges", "graph_metrics", "link_verdicts", "label_requests", "tweets", "tweet_labels"]
     changing = ["run_id", "graph_id", "classifier_id", "stale", "language", "url", "source_file", "author"]
-    before = study.results(tables, without=changing)
+    # The bridge has new questions, since the reader names other cascades.
+    del study.settings["pairs"]["found"]
+
+    def results():
+        kept = f"COLUMNS(lambda name: name NOT IN {changing})"
+        found = {name: "dataset = 'mine'" if name.startswith(("graph", "link")) else "true" for name in tables}
+        return {name: study.sql(f"SELECT {kept} FROM {name} WHERE {rows} ORDER BY ALL") for name, rows in found.items()}
+
+    before = results()
     assert sum(work["calls"] for work in study.plan() if work["stage"] == "graphs") == 0
     study.run()
     assert llm.requests == []
-    assert study.results(tables, without=changing) == before
+    assert results() == before
     assert_whole(workspaces.Workspace(study.home), released, only=" FROM history.")
 
     assert keys_by_stage(study.home) == json.loads(Path(__file__).with_name("fingerprints.json").read_text())

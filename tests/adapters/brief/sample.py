@@ -108,7 +108,7 @@ def two_storms():
         "Boil notice issued for Largo after the pumps stopped",
         62,
         "power_outage",
-        probability=0.61,
+        probability=0.76,
         place="Largo, FL, US",
         place_kind="town",
     )

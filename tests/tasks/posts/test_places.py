@@ -69,6 +69,19 @@ def test_a_far_sender_means_the_namesake_next_door(tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "place"),
+    [
+        ("A dam broke in [Laurel Hill], by [Scotland County]", "Laurel Hill, NC, US"),
+        ("[Brunswick] Co", "Brunswick County, NC, US"),
+    ],
+)
+def test_a_name_goes_by_the_words_beside_it(tmp_path, text, place):
+    posts = [(text, None), *((f"Rain in [Raleigh] {n}", None) for n in range(3))]
+    folder = found(tmp_path, posts, region=["North Carolina", "Virginia"])
+    assert read(folder, "place_mentions")["place"][0] == place
+
+
 def test_another_storms_places_are_not_the_region():
     posts = [marked_post(text) for text, _ in POSTS]
     others = [replace(marked_post(f"Ruin in [Puerto Rico] {n}"), is_of_another_storm=True) for n in range(20)]
