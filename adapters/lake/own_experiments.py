@@ -11,7 +11,7 @@ import tomli_w
 
 from ...data_contracts.errors import InputError
 from .atomic import write_text
-from .records import read_records
+from .records import last_published, read_records
 from .workspace import Workspace
 
 _HEADER = "# Written by `knockon read`. Copy it elsewhere to add settings of your own, and `knockon run` the copy.\n"
@@ -22,6 +22,10 @@ def reading_experiment(workspace: Workspace, paths: Sequence[Path], name: str | 
     but those of the same files."""
     if missing := [path for path in paths if not path.exists()]:
         raise InputError(f"There is no file or folder at {missing[0]}.")
+    if holders := [path for path in paths if workspace.root.resolve().is_relative_to(path.resolve())]:
+        raise InputError(
+            f"{holders[0]} holds the workspace, whose files are no posts. Name the files, or give a --home outside it."
+        )
     given = [str(path.resolve()) for path in paths]
     if name is None:
         stem = _plain(paths[0].resolve().name.lstrip(".").partition(".")[0])[:100] or "posts"
@@ -29,8 +33,8 @@ def reading_experiment(workspace: Workspace, paths: Sequence[Path], name: str | 
         name = next(name for name in names if _is_free(workspace, name, given))
     elif name != _plain(name) or not 0 < len(name) <= 100:
         raise InputError("--name takes up to 100 letters, digits, hyphens and underscores.")
-    elif not _file(workspace, name).exists() and not _is_free(workspace, name, given):
-        raise InputError(f"This workspace already holds an experiment named {name!r}. Give another --name.")
+    elif _is_anothers(workspace, name):
+        raise InputError(f"This workspace has {name!r} from another experiment file. Run that, or give another --name.")
     values = {
         "name": name,
         "corpora": {name: {"path": given, **settings}},
@@ -40,9 +44,20 @@ def reading_experiment(workspace: Workspace, paths: Sequence[Path], name: str | 
     return _file(workspace, name)
 
 
+def _is_anothers(workspace: Workspace, name: str) -> bool:
+    """Its results may rest on corrections, which a plain reading would undo."""
+    last = last_published(read_records(workspace), name)
+    return (
+        last is not None
+        and (workspace.root / (last.experiment_file or "")).resolve() != _file(workspace, name).resolve()
+    )
+
+
 def _is_free(workspace: Workspace, name: str, paths: list[str]) -> bool:
-    if not any(record.experiment == name and record.results_run_id for record in read_records(workspace)):
+    if not last_published(read_records(workspace), name):
         return True
+    if _is_anothers(workspace, name):
+        return False
     try:
         return set(tomllib.loads(_file(workspace, name).read_text("utf-8"))["corpora"][name]["path"]) <= set(paths)
     except (OSError, ValueError, LookupError):

@@ -101,13 +101,13 @@ class Reader:
         links, things = events.links.cpu().numpy(), best_things(events.thing_starts, events.thing_ends, firsts)
 
         drafts = []
-        for row, ((passage, _), found) in enumerate(zip(work, runs, strict=True)):
+        for row, ((passage, given), found) in enumerate(zip(work, runs, strict=True)):
             at, count = [first for first, _ in found.values()], len(found)
             drafts.append(
                 Draft(
                     words=[word.span for word in passage],
                     triggers=found,
-                    is_trigger=1 - triggers[row, at, 0],
+                    is_trigger=1 - triggers[row, at, 0] if given is None else np.ones(count),
                     types=types[row, at],
                     statuses=statuses[row, at],
                     things=things[row][:count],

@@ -18,8 +18,8 @@ def model(llm):
 
 def test_the_public_surface_is_the_declared_one():
     assert sorted(api.__all__) == [
-        *("Chain", "Edge", "Finding", "Graph", "InputError", "KnockonError", "Metrics", "ReferencePath", "Repair"),
-        *("Statement", "build_graph", "measure", "to_networkx", "verify"),
+        *("Chain", "Edge", "Event", "Finding", "Graph", "InputError", "KnockonError", "Link", "Metrics", "Post"),
+        *("ReferencePath", "Repair", "Statement", "build_graph", "measure", "read", "to_networkx", "verify"),
     ]
 
 

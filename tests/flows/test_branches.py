@@ -67,12 +67,12 @@ def test_prefect_shows_a_dead_model_as_failed_and_the_corpus_as_completed(projec
 
 def test_the_server_is_asked_while_the_classifier_trains(project, llm):
     """The server holds its first request until training has ended, which it could not with a barrier between."""
-    with_classifier(project, seeds=[0, 1, 2])
+    with_classifier(project, seeds=list(range(8)))
     project.serve("a", llm, max_concurrency=1)
     was_trained = []
 
     def is_trained():
-        return len([*project.home.glob("lake/training/[!.]*")]) == 3
+        return len([*project.home.glob("lake/training/[!.]*")]) == 8
 
     def hold(_):
         was_trained.append(is_trained())

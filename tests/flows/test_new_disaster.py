@@ -58,10 +58,10 @@ def test_one_run_goes_from_raw_tweets_to_graphs_and_its_classifier_can_be_correc
     project.write_csv(sheet.name, [(row | {"causal": "no"}).values() for row in asked], asked[0].keys())
     assert project.knockon("export", "classifier", "words", "--to", project.folder / "kept").status == 0
 
-    links = project.sql("SELECT cause_event_id, effect_event_id, probability FROM causal_links ORDER BY ALL")
+    links = project.sql("SELECT cause_event_id, effect_event_id, is_causal FROM causal_links ORDER BY ALL")
     project.settings["classifiers"] = {"words": {"saved": "kept", "score": "storm"}}
     project.settings["corpora"]["storm"]["corrections"] = sheet.name
     project.run()
-    assert project.sql("SELECT cause_event_id, effect_event_id, probability FROM causal_links ORDER BY ALL") == links
+    assert project.sql("SELECT cause_event_id, effect_event_id, is_causal FROM causal_links ORDER BY ALL") == links
     assert project.sql("SELECT DISTINCT labelled_causal FROM causal_links") == [(False,)]
     assert project.sql("SELECT was_saved, training_corpora FROM classifiers") == [(True, "CrisisLex, IDRISI, written")]

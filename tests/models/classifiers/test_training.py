@@ -108,7 +108,7 @@ def test_shuffled_labels_give_chance_and_stop_early_on_the_best_weights(fit):
 
 
 def test_a_newer_format_is_refused(tmp_path):
-    (tmp_path / "classifier.json").write_text(json.dumps({"format_version": 2}))
+    (tmp_path / "classifier.json").write_text(json.dumps({"format_version": 3}))
     with pytest.raises(InputError, match="Upgrade Knockon"):
         SavedClassifier.read(tmp_path)
 

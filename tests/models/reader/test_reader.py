@@ -72,6 +72,12 @@ def test_a_long_text_is_read_to_its_end(reader):
     assert [reading.at(reading.events[end].span) for end in (link.cause, link.effect)] == ["Flooding", "closed"]
 
 
+def test_a_given_trigger_is_not_in_doubt(reader):
+    text = "The flood closed the road and the flood stayed"
+    [reading] = reader.read([text], [[(4, 9), (34, 39)]])
+    assert min(event.probability for event in reading.events) > 0.8
+
+
 def test_given_triggers_keep_their_order_even_where_they_are_no_word(reader):
     text = "Flooding closed the road https://t.co/flood"
     [reading, empty, blank] = reader.read([text, text, ""], [[(9, 15), (38, 43), (0, 8)], [], None])
