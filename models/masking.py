@@ -47,6 +47,15 @@ _HANDLE = re.compile(
     r"|(?<![\w-])[\w-]{1,63}+\.bsky\.social\b"
     r"|(?<![\w/])/?u/[A-Za-z][\w-]{2,19}\b"
 )
+# A call for help gives its address in haste, with no word for the street: "4127 Elmhaven off Hill Rd". A round
+# number, a year, or one before a plural is a count..
+_PLEA = re.compile(
+    r"\b(?:trapped|stuck|stranded|escape|attic|roof|SOS|(?:please|pls|plz|needs?|send) (?:help|rescue))\b", re.I
+)
+_BARE_ADDRESS = re.compile(
+    r"(?<![\w,.$#:/-])(?!(?:19|20)\d\d\b|\d+00\b)\d{3,5} (?:[NSEW]\.? )?[A-Z][A-Za-z]{2,20}\b(?<!s)(?<!People)(?<!Dead)"
+    r"(?! [a-z]{1,20}s\b)"
+)
 
 
 def masked(text: str) -> str:
@@ -63,7 +72,10 @@ def _masked_link(link: str) -> str:
 
 def _masked_prose(text: str) -> str:
     text = _without_accounts(text)
-    return without_phone_numbers(without_street_addresses(text)) if re.search(r"\d", text) else text
+    if not re.search(r"\d", text):
+        return text
+    text = without_phone_numbers(without_street_addresses(text))
+    return _BARE_ADDRESS.sub("[address]", text) if _PLEA.search(text) else text
 
 
 def _without_accounts(text: str) -> str:

@@ -104,7 +104,7 @@ class Resolver:
         if is_site:
             # "East River" is a river, though some town was once called so.
             candidates = [c for c in candidates if c.prominence >= c.place.population / 2]
-        if not candidates:
+        if not candidates or (not area and not held and self._is_half_a_state(written, candidates)):
             return None
         best = self._best(candidates)
         if area or held or not self._focus.is_known or self._is_local(best.place):
@@ -117,6 +117,17 @@ class Resolver:
             return best.place
         others = local or [c for c in candidates if c.place.kind == "country"]
         return self._best(others).place if others else None
+
+    def _is_half_a_state(self, written: str, candidates: Sequence[Candidate]) -> bool:
+        """Near North and South Dakota, a bare "Dakota" is neither, nor a town of that name."""
+        if any(candidate.place.kind in ("state", "country") for candidate in candidates):
+            return False
+        key = name_key(written).removesuffix("s")
+        north, south = (
+            [one.place for one in self._gazetteer.look_up(side + key) if one.place.kind == "state"]
+            for side in ("north", "south")
+        )
+        return bool(north and south) and any(map(self._focus.is_local, (*north, *south)))
 
     def _is_known_from_afar(self, candidate: Candidate, written: str) -> bool:
         place = candidate.place

@@ -82,3 +82,17 @@ def test_the_longest_text_is_quick(piece):
     start = time.process_time()
     masked(piece * (30_000 // len(piece)) + " 1x")
     assert time.process_time() - start < 1
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Flooded and they can't escape 6127 Eastmoor Dayton", "Flooded and they can't escape [address] Dayton"),
+        ("Please help, trapped at 4031 McCabe off Hill", "Please help, trapped at [address] off Hill"),
+        ("150 People Trapped, 345 Homes Lost", None),
+        ("125 Dayton residents are stranded since the 2017 Flood", None),
+        ("The 737 Boeing was late", None),
+    ],
+)
+def test_a_call_for_help_loses_its_address_even_with_no_word_for_street(text, expected):
+    assert masked(text) == (expected or text)

@@ -73,6 +73,7 @@ def test_a_far_sender_means_the_namesake_next_door(tmp_path):
     ("text", "place"),
     [
         ("A dam broke in [Laurel Hill], by [Scotland County]", "Laurel Hill, NC, US"),
+        ("Outages across [Carolina]", None),
         ("[Brunswick] Co", "Brunswick County, NC, US"),
     ],
 )
