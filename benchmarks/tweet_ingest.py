@@ -25,7 +25,7 @@ from knockon.tasks.inputs.posts import merged_posts, post_files
 from tests.fakes.here import run_here
 
 SAMPLE_EVERY = 50
-MAX_RATIO = 2
+MAX_RATIO = 1.3
 MAX_GIGABYTES = 4
 
 # API v1.1 tweets over two weeks, out of order. One in 25 comes twice,

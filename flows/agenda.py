@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ..data_contracts.errors import InputError, joined
 from ..data_contracts.tables.sources import SOURCE_ROWS
 from ..tasks.asking import PASSING_FAULTS, Unanswered
 from ..tasks.step import Step
@@ -79,7 +80,9 @@ class Agenda:
         elif error:
             plan.failed |= {step.key: (step, error) for step in job.steps if step.items is not None or not step.done}
             self._moved.update(FLOWS)
-            if not isinstance(error, PASSING_FAULTS):
+            if isinstance(error, InputError) and isinstance(self.fatal, InputError):
+                self.fatal = joined([self.fatal, error])
+            elif not isinstance(error, PASSING_FAULTS):
                 self.fatal = self.fatal or error
         self._made.update(step.key for step in job.steps if step.items is None and step.key not in plan.failed)
         if any(step.shapes_plan for step in job.steps):

@@ -7,7 +7,7 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from multiprocessing import resource_tracker
@@ -114,7 +114,11 @@ class Deployment:
 
 @contextmanager
 def deployed(
-    experiment_file: Path, workspace: Workspace, schedule: Schedule | None = None, retry_failed: bool = False
+    experiment_file: Path,
+    workspace: Workspace,
+    schedule: Schedule | None = None,
+    retry_failed: bool = False,
+    dumps: Sequence[Path] = (),
 ) -> Iterator[Deployment]:
     """On the user's own server, or else on one that lives in the workspace."""
     experiment = read_experiment(experiment_file).name
@@ -129,7 +133,8 @@ def deployed(
     except Timeout:
         raise KnockonError(f"Another Knockon already serves {experiment} in {workspace.root}. Stop it first.") from None
     with held, prefect_server(home):
-        yield Deployment(name, parameters | {"retry_failed": retry_failed}, schedule)
+        options = {"retry_failed": retry_failed, "collect": [str(dump.absolute()) for dump in dumps]}
+        yield Deployment(name, parameters | options, schedule)
 
 
 def _end_with_parent(flow: Any, flow_run: FlowRun, state: Any) -> None:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from ..adapters.lake.lake import Lake
+from ..data_contracts.errors import Refusals
 from ..data_contracts.experiment.experiment import Experiment
 from ..data_contracts.experiment.graphs import PairsSpec
 from ..tasks.inputs.pairs import Ingested, ingest_pairs, ingest_recorded, ingest_reference
-from ..tasks.inputs.posts import Posts, merged_posts, post_files
+from ..tasks.inputs.posts import Posts, merged_posts, post_files, probe_files
 from ..tasks.step import Step
 
 
@@ -27,17 +28,27 @@ class Inputs:
 
 def look_at_files(experiment: Experiment, lake: Lake) -> Files:
     """Once a run, since a file may change meanwhile."""
-    return Files(
-        pairs={name: ingest_pairs(lake, name, s) for name, s in experiment.pairs.items() if isinstance(s, PairsSpec)},
-        references={name: ingest_reference(lake, name, spec) for name, spec in experiment.reference.items()},
-        recorded={
-            name: {dataset: ingest_recorded(lake, name, dataset, paths) for dataset, paths in spec.chains.items()}
-            for name, spec in experiment.models.items()
-            if spec.kind == "recorded"
-            and any(name in experiment.members(m) for s in experiment.graphs for m in s.models)
-        },
-        posts={name: post_files(lake, name, spec) for name, spec in experiment.corpora.items()},
-    )
+    files = Files({}, {}, {}, {})
+    with Refusals() as refusals:
+        for name, pairs in experiment.pairs.items():
+            if isinstance(pairs, PairsSpec):
+                with refusals.noted():
+                    files.pairs[name] = ingest_pairs(lake, name, pairs)
+        for name, reference in experiment.reference.items():
+            with refusals.noted():
+                files.references[name] = ingest_reference(lake, name, reference)
+        used = {member for section in experiment.graphs for m in section.models for member in experiment.members(m)}
+        for name, model in experiment.models.items():
+            for dataset, paths in model.chains.items() if name in used else ():
+                with refusals.noted():
+                    files.recorded.setdefault(name, {})[dataset] = ingest_recorded(lake, name, dataset, paths)
+        for name, corpus in experiment.corpora.items():
+            with refusals.noted():
+                if refusals.errors:
+                    probe_files(corpus, refusals)
+                else:
+                    files.posts[name] = post_files(lake, name, corpus)
+    return files
 
 
 def ingest(experiment: Experiment, files: Files) -> Inputs:

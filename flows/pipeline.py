@@ -4,11 +4,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from prefect import State, flow, get_run_logger
+from prefect import State, flow, get_run_logger, task
+from prefect.cache_policies import NO_CACHE
 from prefect.exceptions import FailedRun
 from prefect.runtime import flow_run
 from prefect.states import Cancelled, Failed
 
+from ..adapters.collect import collecting
 from ..adapters.lake.workspace import Workspace
 from ..adapters.readers.experiment_file import read_experiment
 from ..adapters.warehouse.summary import closing_line
@@ -32,9 +34,21 @@ def _experiment_name() -> str:
     return file.stem
 
 
+@task(name="collect posts", cache_policy=NO_CACHE, persist_result=False)
+def collect_posts(folder: str) -> None:
+    """Adds new posts to a dump folder."""
+    results = list(collecting.collect(Path(folder)))
+    for collected in results:
+        get_run_logger().info("%s", collected)
+    if failed := [str(collected) for collected in results if collected.failure]:
+        raise KnockonError("\n".join(failed))
+
+
 @flow(name="knockon", flow_run_name=_experiment_name, persist_result=False)
-def knockon_run(experiment_file: str, home: str, retry_failed: bool = False) -> State | None:
-    """Brings every result of an experiment up to date in the workspace at `home`."""
+def knockon_run(
+    experiment_file: str, home: str, retry_failed: bool = False, collect: list[str] | None = None
+) -> State | None:
+    """Brings every result of an experiment up to date in the workspace at `home`, after any folders in `collect`."""
     set_library_defaults()
     with ExitStack() as stack:
         if home in _begun:
@@ -44,6 +58,8 @@ def knockon_run(experiment_file: str, home: str, retry_failed: bool = False) -> 
                 name="Skipped", message="Another run is using the workspace. The next one does whatever is left."
             )
         else:
+            for folder in collect or ():
+                collect_posts(folder, return_state=True)  # what is there already is still worth a run
             run = stack.enter_context(running(Path(experiment_file), Workspace.at(home), _Log(), retry_failed))
             scheduler = run.plan.has_work() and stack.enter_context(dask_cluster(run.plan.experiment.compute))
         with publishing(run):

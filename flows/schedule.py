@@ -1,11 +1,13 @@
 """Reruns an experiment on a schedule."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 
 from prefect.client.schemas.schedules import CronSchedule, IntervalSchedule
 from prefect.schedules import Cron, Interval, Schedule
 
+from ..adapters.collect.collecting import require_sources
 from ..adapters.lake.workspace import Workspace
 from ..data_contracts.errors import InputError
 from .deployment import deployed
@@ -25,8 +27,10 @@ def schedule_of(cron: str | None, every_seconds: int | None, timezone: str) -> S
         ) from None
 
 
-def serve_schedule(experiment_file: Path, workspace: Workspace, schedule: Schedule) -> None:
+def serve_schedule(experiment_file: Path, workspace: Workspace, schedule: Schedule, dumps: Sequence[Path] = ()) -> None:
     """Blocks until interrupted, and then pauses the schedule."""
-    with deployed(experiment_file, workspace, schedule) as deployment:
+    for dump in dumps:
+        require_sources(dump)
+    with deployed(experiment_file, workspace, schedule, dumps=dumps) as deployment:
         print(f"Serving the schedule until Ctrl-C. Its runs are at {deployment.page}", flush=True)
         deployment.serve()

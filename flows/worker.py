@@ -20,7 +20,7 @@ from prefect.runtime import task_run
 
 from ..adapters.devices import claim_torch_device
 from ..adapters.progress import Advance, listening
-from ..data_contracts.errors import KnockonError
+from ..data_contracts.errors import KnockonError, Refusals
 from ..tasks.loaded import keeping_loaded
 from ..tasks.run_context import RunContext, within
 from ..tasks.step import make
@@ -75,9 +75,9 @@ def make_results(
     log = get_run_logger()
     try:
         machine = _whole_machine(placement.has_gpu) if placement.has_machine else nullcontext()
-        with within(run), machine, keeping_loaded():
+        with within(run), machine, keeping_loaded(), Refusals() as refusals:
             for done, (folder, arguments) in enumerate(calls):
-                with listening(report := _reporter(placement.topic, done, len(calls))):
+                with listening(report := _reporter(placement.topic, done, len(calls))), refusals.noted():
                     report(Advance(0, 1))
                     if folder:
                         make(folder, partial(work, *arguments))

@@ -16,8 +16,8 @@ from ...models.tweets.annotation import Annotation, Meaning
 from ..lake.atomic import replacing
 from ..lake.workspace import Workspace
 from ..progress import report_warning
-from ..readers.columns import name_key
 from ..readers.review_sheet import CLAIM_COLUMNS, PAIR_COLUMNS, Draw, Key, text_hash
+from ..readers.scan.columns import name_key
 from ..warehouse.query import reading
 from ..warehouse.statements import sql_files
 from .review_workbook import Row, write_workbook

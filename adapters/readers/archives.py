@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from ...data_contracts.errors import InputError
-from .files import unreadable
+from .scan.files import unreadable
 
 MAX_UNPACKED_BYTES = 500_000_000
 

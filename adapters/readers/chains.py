@@ -6,10 +6,10 @@ from typing import Any
 
 import polars as pl
 
-from .columns import Fields
 from .reading import Reading, RowError, Tally
 from .records import Record, read_records, whole_characters
 from .relations import CAUSE_NAMES, EFFECT_NAMES, PAIR_ID_NAMES, pair_id
+from .scan.columns import Fields
 
 _FIELDS = Fields(
     {

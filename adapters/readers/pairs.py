@@ -5,7 +5,6 @@ from pathlib import Path
 
 import polars as pl
 
-from .columns import Fields
 from .reading import Reading, RowError, Tally
 from .records import Record, read_records
 from .relations import (
@@ -13,11 +12,13 @@ from .relations import (
     EFFECT_NAMES,
     PAIR_ID_NAMES,
     POLARITY_NAMES,
+    check_meaning,
     event,
     pair_hash,
     pair_id,
     sign,
 )
+from .scan.columns import Fields
 
 _FIELDS = Fields(
     {"pair_id": PAIR_ID_NAMES, "cause": CAUSE_NAMES, "effect": EFFECT_NAMES, "polarity": POLARITY_NAMES},
@@ -48,4 +49,4 @@ def read_pairs(paths: Sequence[Path], columns: Mapping[str, str], limit: int | N
         else:
             tally.rows.append((identity, cause, effect, polarity))
 
-    return read_records(paths, _FIELDS.choosing(columns), use).reading(_SCHEMA)
+    return read_records(paths, _FIELDS.choosing(columns), use, check_meaning).reading(_SCHEMA)

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from .columns import Fields
 from .reading import Reading, RowError, Tally
 from .records import Record, read_records
-from .relations import CAUSE_NAMES, EFFECT_NAMES, POLARITY_NAMES, event, sign
+from .relations import CAUSE_NAMES, EFFECT_NAMES, POLARITY_NAMES, check_meaning, event, sign
+from .scan.columns import Fields
 
 _FIELDS = Fields(
     {
@@ -34,7 +34,7 @@ _NO = ("no", "n", "false", "f", "0", "0.0")
 
 def read_reference(paths: Sequence[Path], columns: Mapping[str, str]) -> Reading:
     """One row for each causal row, with its events in lower case. Several rows may state one edge."""
-    return read_records(paths, _FIELDS.choosing(columns), _use).reading(_SCHEMA)
+    return read_records(paths, _FIELDS.choosing(columns), _use, check_meaning).reading(_SCHEMA)
 
 
 def distinct_edges(statements: pl.DataFrame) -> pl.DataFrame:

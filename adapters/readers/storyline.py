@@ -14,8 +14,8 @@ from ...data_contracts.errors import InputError
 from ...data_contracts.tables.tweets import TWEETS
 from ..lake.user_files import UserFile
 from .archives import archived_files, is_archive
-from .files import unreadable
 from .reading import Rejection, Tally
+from .scan.files import unreadable
 from .spacing import written_out
 from .tweets.days import DAY_TWEETS
 from .tweets.labels import LABELLED_EVENTS, LABELLED_LINKS, MAX_EVENTS
@@ -69,7 +69,7 @@ def ingest_storyline(files: Sequence[UserFile], folder: Path) -> None:
             events.extend((tweet_id, label, text[start:end], start, end, *[None] * 5) for start, end, label in spans)
             links.extend((tweet_id, *link) for link in sorted(sentence.links))
             topics.append((tweet_id, str(topic)))
-            origins.append((tweet_id, UNDATED, None, None, document.name))
+            origins.append((tweet_id, UNDATED, None, None, None, document.name))
     for _, file in sorted(gold.items()):
         tally.rejections.append(Rejection(file.name, None, "these links' document is not in annotated_data", ""))
     tally.reading(DAY_TWEETS).write(folder, TWEETS.name)

@@ -110,7 +110,14 @@ def plan(experiment: Path | None = None, /, *, format: Format = "table", workspa
 
 
 def schedule(
-    experiment: Path, /, *, cron: str | None = None, every: int | None = None, timezone: str = "UTC", workspace: Home
+    experiment: Path,
+    /,
+    *,
+    cron: str | None = None,
+    every: int | None = None,
+    timezone: str = "UTC",
+    collect: list[Path] | None = None,
+    workspace: Home,
 ) -> None:
     """Rerun an experiment on a schedule, as a Prefect deployment.
 
@@ -119,6 +126,7 @@ def schedule(
         cron: For example "0 2 * * *", each night at two.
         every: A fixed interval, in seconds.
         timezone: For --cron, such as Europe/London.
+        collect: A folder of `knockon collect`, to bring up to date before each run.
     """
     if (cron is None) == (every is None):
         raise InputError("Give either --cron or --every.")
@@ -127,4 +135,4 @@ def schedule(
     set_library_defaults()
     from ...flows.schedule import schedule_of, serve_schedule  # Prefect reads those settings on import
 
-    serve_schedule(experiment, workspace, schedule_of(cron, every, timezone))
+    serve_schedule(experiment, workspace, schedule_of(cron, every, timezone), collect or ())

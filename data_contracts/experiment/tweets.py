@@ -1,6 +1,7 @@
 """The `[corpora.NAME]` section."""
 
 from typing import Any, Literal
+from zoneinfo import available_timezones
 
 from pydantic import Field, field_validator
 
@@ -29,6 +30,10 @@ RegionSpec = tuple[str, ...] | CircleSpec
 
 
 class CorpusSpec(Source):
+    # Of times that name no zone.
+    timezone: str = "UTC"
+    # Which number of 01/09/2017 comes first, where a file's other dates do not settle it.
+    date_order: Literal["day", "month"] | None = None
     sample_every: int = Field(default=1, ge=1)
     sample: Literal["chronological", "hash"] = "hash"
     # The audit refuses to publish a corpus that has lost a larger share of its rows since the last run.
@@ -37,6 +42,13 @@ class CorpusSpec(Source):
     corrections: Files = ()
     cascade_hours: float = Field(default=6, ge=0.01, le=24 * 366)
     region: RegionSpec = ()
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str) -> str:
+        if name != "UTC" and ("/" not in name or name not in available_timezones()):
+            raise ValueError('give a zone\'s name, such as "America/Chicago"')
+        return name
 
     @field_validator("region", mode="before")
     @classmethod

@@ -43,6 +43,13 @@ TWEETS = Table(
             "Its ISO 639-1 code, such as en; null where the text is too short to tell.",
             nullable=True,
         ),
+        Column(
+            "platform",
+            "text",
+            "Where it was posted; null for a plain sheet that does not show it.",
+            nullable=True,
+            one_of=("x", "bluesky", "mastodon", "reddit", "telegram", "feed"),
+        ),
         Column("url", "text", "A link to the original. Twitter's holds no handle.", nullable=True),
         Column("source_file", "text", "The file that it came in; of several, the first by name.", nullable=True),
         Column("author", "text", "A pseudonym of its author, which holds in this workspace alone.", nullable=True),

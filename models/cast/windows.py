@@ -9,7 +9,7 @@ import numpy as np
 import torch
 
 from ...data_contracts.experiment.classifiers import Settings
-from ..classifiers.corpus import Corpus, pairs_within, rows_of, window_numbers
+from ..classifiers.corpus import Corpus, candidate_pairs, rows_of, window_numbers
 from .edges import semantic_edges, spatial_edges, temporal_edges
 from .features import event_vectors, spatial_features, temporal_features, tweet_spatial_features
 
@@ -57,7 +57,7 @@ def window_graphs(corpus: Corpus, settings: Settings, centre: torch.Tensor, amon
     for events in _windows(corpus, settings.window_hours, among):
         tweets = corpus.event_tweets[events]
         in_turn = np.cumsum(np.diff(tweets, prepend=-1) != 0)
-        candidates = pairs_within(in_turn)
+        candidates = candidate_pairs(in_turn)
         if not candidates.size:
             continue
         vectors = event_vectors(corpus.embeddings, events, settings.trigger_weight) - centre

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 
 Span = tuple[int, int]
+# The most places apart, in one text, that two events are tried as cause and effect.
+PAIR_REACH = 99
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,22 @@ def window_numbers(posted_at: np.ndarray, hours: float) -> np.ndarray:
 def candidates(corpus: Corpus, among: np.ndarray) -> np.ndarray:
     """The ordered pairs of events [2, pairs] in the tweets marked in `among`, by cause and then by effect."""
     events = np.flatnonzero(among[corpus.event_tweets])
-    return events[pairs_within(corpus.event_tweets[events])]
+    return events[candidate_pairs(corpus.event_tweets[events])]
+
+
+def candidate_pairs(groups: np.ndarray) -> np.ndarray:
+    """As `pairs_within`, but only up to `PAIR_REACH` items apart, so that an article's pairs grow with its length."""
+    at = np.arange(len(groups))
+    firsts = np.maximum(np.searchsorted(groups, groups, side="left"), at - PAIR_REACH)
+    ends = np.minimum(np.searchsorted(groups, groups, side="right"), at + PAIR_REACH + 1)
+    sources, targets = spread(firsts, ends - firsts)
+    return np.stack([sources, targets])[:, sources != targets]
+
+
+def candidate_counts(events: np.ndarray) -> np.ndarray:
+    """How many `candidate_pairs` groups of these sizes have."""
+    reach = np.minimum(events - 1, PAIR_REACH)
+    return reach * (2 * events - reach - 1)
 
 
 def pairs_within(groups: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 import numpy as np
 import torch
 
-from .corpus import Corpus, Span, pairs_within
+from .corpus import Corpus, Span, candidate_pairs
 
 # Batches of like length are drawn from this many batches' worth of shuffled examples.
 _BATCHES_PER_POOL = 20
@@ -49,7 +49,7 @@ def tweet_examples(corpus: Corpus, among: np.ndarray) -> Iterator[TextExample]:
     first = corpus.first_events
     for tweet in np.flatnonzero(among & (np.diff(first) > 1)).tolist():
         events = np.arange(first[tweet], first[tweet + 1])
-        yield TextExample(corpus, tweet, events, pairs_within(np.zeros_like(events)))
+        yield TextExample(corpus, tweet, events, candidate_pairs(np.zeros_like(events)))
 
 
 T = TypeVar("T")

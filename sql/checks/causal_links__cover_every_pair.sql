@@ -1,10 +1,12 @@
--- In a corpus that a classifier scored, a tweet with n events has all n(n - 1) ordered pairs.
+-- In a corpus that a classifier scored, a post has every ordered pair of its events, up to 99 events apart.
 WITH scored AS (
     SELECT DISTINCT classifier_id, corpus FROM main.causal_links
 ),
 
 expected AS (
-    SELECT corpus, tweet_id, count(*) * (count(*) - 1) AS pairs FROM events GROUP BY ALL
+    SELECT corpus, tweet_id, least(count(*) - 1, 99) * (2 * count(*) - least(count(*) - 1, 99) - 1) AS pairs
+    FROM events
+    GROUP BY ALL
 ),
 
 found AS (

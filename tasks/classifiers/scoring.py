@@ -15,7 +15,7 @@ from ...adapters.lake.frames import write_table
 from ...adapters.lake.memo import CHUNK_ROWS, Memo, text_keys
 from ...data_contracts.experiment.classifiers import Settings
 from ...data_contracts.tables.classifiers import CAUSAL_LINKS, CLASSIFIER_SCORES, TWEET_SPLITS
-from ...models.classifiers.corpus import are_links, candidates, window_numbers
+from ...models.classifiers.corpus import are_links, candidate_counts, candidates, window_numbers
 from ...models.classifiers.saved import WEIGHTS_FILE, SavedClassifier
 from ..loaded import keeping_loaded, loaded
 from ..posts.files import Excerpt, StoredCorpus, gather, read_corpus
@@ -135,7 +135,7 @@ def _passages(stored: StoredCorpus, settings: Settings, weights: str, wanted: np
             contents[tweet] += surroundings
         timeless = "time" in settings.ablate
         numbers = np.zeros_like(numbers) if timeless else window_numbers(corpus.posted_at, settings.window_hours)
-    tweets = pl.DataFrame({"passage": numbers, "pairs": events * (events - 1), "wanted": wanted & (events > 1)})
+    tweets = pl.DataFrame({"passage": numbers, "pairs": candidate_counts(events), "wanted": wanted & (events > 1)})
     passages = (
         tweets.with_row_index("tweets")
         .filter(events > 0)

@@ -3,21 +3,23 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ...adapters.lake.lake import Lake
 from ...adapters.lake.user_files import user_files
-from ...adapters.readers.columns import Fields
+from ...adapters.readers.platforms.companions import companions
+from ...adapters.readers.scan.files import is_empty
+from ...adapters.readers.scan.unfinished import is_named_unfinished
 from ...adapters.readers.storyline import ingest_storyline, is_storyline, is_storyline_file
 from ...adapters.readers.tweets.days import Calendar, FileDay, draw_calendar, merge_tweets
-from ...adapters.readers.tweets.fields import TWEET_FIELDS
+from ...adapters.readers.tweets.fields import TWEET_FIELDS, Layout
 from ...adapters.readers.tweets.ingest import pass_over_unfinished, read_tweets
 from ...adapters.readers.tweets.origins import UNDATED
-from ...adapters.readers.unfinished import is_named_unfinished
-from ...data_contracts.errors import InputError
+from ...adapters.readers.tweets.survey import survey
+from ...data_contracts.errors import InputError, Refusals
 from ...data_contracts.experiment.tweets import CorpusSpec
 from ...data_contracts.tables.catalog import INPUT_TABLES
 from ...data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
@@ -56,15 +58,16 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
     """Looks at the user's files, so a run calls it once."""
     if is_storyline(spec.path):
         return [_storyline(lake, corpus, spec)]
-    names, fields, every = _names(spec.path), _fields(spec), spec.sample_every
-    sample = spec.sample if every > 1 else "hash"
-    settings = {"columns": (spec.columns, fields.mixed_files), "sample_every": every, "sample": sample}
+    paths, layout, every = post_paths(spec), _layout(spec), spec.sample_every
+    names, sample = _names(paths), spec.sample if every > 1 else "hash"
+    settings = {"columns": (spec.columns, layout.fields.mixed_files), "sample_every": every, "sample": sample}
+    settings |= {"timezone": spec.timezone, "date_order": spec.date_order}
 
     def reading(name: str, inputs: dict[str, Any], work: Callable[..., None], *arguments: Any) -> Step:
         return Step(
             lake,
             "post_files",
-            version=4,
+            version=5,
             subject=f"corpus {corpus}",
             inputs=inputs,
             work=work,
@@ -75,20 +78,59 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
             constants=_constants(corpus) | ({"file": name} if name else {}),
         )
 
-    files = [user_files(lake).seen(path) for path in spec.path if not is_named_unfinished(path)]
+    files, how = [user_files(lake).seen(path) for path in paths if not is_named_unfinished(path)], (every, sample)
     if sample == "chronological" and len(files) > 1:
         # Ranks run through all the files. Read one by one, they would have to be stored whole.
         contents = sorted((file.fingerprint, file.path.name) for file in files)
-        steps = [reading("", {"files": contents, **settings}, read_tweets, files, fields, every, sample)]
+        steps = [reading("", {"files": contents, **settings}, read_tweets, files, layout, how, None)]
     else:
         steps = [
-            reading(
-                names[file.path], {"file": file.fingerprint, **settings}, read_tweets, [file], fields, every, sample
-            )
+            reading(names[file.path], {"file": file.fingerprint, **settings}, read_tweets, [file], layout, how, None)
             for file in files
         ]
-    unfinished = [names[path] for path in spec.path if is_named_unfinished(path)]
+    unfinished = [names[path] for path in paths if is_named_unfinished(path)]
     return steps + [reading(name, {"unfinished file": name}, pass_over_unfinished) for name in unfinished]
+
+
+def post_paths(spec: CorpusSpec) -> list[Path]:
+    others = companions(spec.path)
+    return [path for path in spec.path if path not in others]
+
+
+def probe_files(spec: CorpusSpec, refusals: Refusals) -> None:
+    """Looks at each file's start alone, for a run that has stopped before it could read them."""
+    for path in () if is_storyline(spec.path) else post_paths(spec):
+        with refusals.noted():
+            if not is_named_unfinished(path) and not is_empty(path):
+                survey(path, _layout(spec).fields)
+
+
+def _calendar(corpus: str, spec: CorpusSpec, by_key: list[Step]) -> Step:
+    """It alone shapes the plan, which is therefore drawn again once and not after each file."""
+    return Step(
+        by_key[0].lake,
+        "post_calendar",
+        version=3,
+        subject=f"corpus {corpus}",
+        inputs={},
+        work=draw_calendar,
+        arguments=(by_key, _layout(spec).fields, spec.path[0] if len(spec.path) == 1 else spec.path[0].parent),
+        title=f"sort {corpus} into days",
+        tables=(SOURCE_ROWS.name,),
+        constants=_constants(corpus),
+        shapes_plan=True,
+    )
+
+
+def _with_ids_told_apart(by_key: list[Step], dating: Step) -> list[Step]:
+    """Files that were each numbered from 1 are read again, knowing which ids they share."""
+    clashing = Calendar.read(dating.folder).clashing
+    return [
+        replace(file, inputs={**file.inputs, "shared ids": ids}, arguments=(*file.arguments[:-1], Unkeyed(dating)))
+        if (ids := clashing.get(number))
+        else file
+        for number, file in enumerate(by_key)
+    ]
 
 
 def merged_posts(corpus: str, spec: CorpusSpec, files: list[Step]) -> Posts:
@@ -98,16 +140,13 @@ def merged_posts(corpus: str, spec: CorpusSpec, files: list[Step]) -> Posts:
     step = partial(Step, files[0].lake, version=2, subject=f"corpus {corpus}", constants=_constants(corpus))
     # In order of content, so that renaming the files changes nothing.
     by_key = sorted(files, key=lambda file: file.key)
-    # It alone shapes the plan, which is therefore drawn again once and not after each file.
-    dating = step(
-        "post_calendar",
-        inputs={},
-        work=draw_calendar,
-        arguments=(by_key, _fields(spec), spec.path[0] if len(spec.path) == 1 else spec.path[0].parent),
-        title=f"sort {corpus} into days",
-        tables=(SOURCE_ROWS.name,),
-        shapes_plan=True,
-    )
+    dating = _calendar(corpus, spec, by_key)
+    if dating.done and Calendar.read(dating.folder).clashing:
+        superseded = {file.key for file in by_key} - {file.key for file in _with_ids_told_apart(by_key, dating)}
+        by_key = [replace(file, tables=()) if file.key in superseded else file for file in by_key]
+        first = replace(_calendar(corpus, spec, by_key), tables=())
+        files = by_key = [replace(file, tables=files[0].tables) for file in _with_ids_told_apart(by_key, first)]
+        dating = _calendar(corpus, spec, by_key)
     merging = partial(step, "post_days", title=f"merge {corpus}")
     gathering = partial(step, "labelled_posts", title=f"gather the labelled posts of {corpus}")
     if not dating.done:
@@ -149,7 +188,7 @@ def _storyline(lake: Lake, corpus: str, spec: CorpusSpec) -> Step:
     return Step(
         lake,
         _STORYLINE_STAGE,
-        version=3,
+        version=4,
         subject=f"corpus {corpus}",
         inputs={"files": sorted(named)},
         work=ingest_storyline,
@@ -164,9 +203,9 @@ def _constants(corpus: str) -> dict[str, str]:
     return {"corpus": corpus, "source": f"corpora.{corpus}"}
 
 
-def _fields(spec: CorpusSpec) -> Fields:
-    is_mixed = bool(spec.columns) and sum(not is_named_unfinished(path) for path in spec.path) > 1
-    return TWEET_FIELDS.choosing(spec.columns, is_mixed)
+def _layout(spec: CorpusSpec) -> Layout:
+    is_mixed = bool(spec.columns) and sum(not is_named_unfinished(path) for path in post_paths(spec)) > 1
+    return Layout(TWEET_FIELDS.choosing(spec.columns, is_mixed), spec.timezone, spec.date_order)
 
 
 def _names(paths: Sequence[Path]) -> dict[Path, str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 import polars as pl
 
 from ...adapters.lake.frames import write_table
-from ...adapters.progress import report_warning
 from ...adapters.readers.tweets.labels import MAX_EVENTS
 from ...data_contracts.errors import InputError
 from ...data_contracts.event_types import GROUP_OF
@@ -38,7 +37,7 @@ def find_events(
     _items(read, "places").write_parquet(folder / "place_names.parquet")
 
     events = _items(read, "events", "text", "labelled").with_columns(number=pl.int_range(pl.len()).over("tweet_id"))
-    events = _within_limit(events).join(
+    events = events.join(
         labelled.drop(*SPAN, "text", "posted_at"),
         ["tweet_id", "number"],
         "left",
@@ -88,16 +87,6 @@ def _labelled_events(corpus: str, days: Sequence[Path]) -> pl.DataFrame:
         )
     events = events.sort("posted_at", "tweet_id", *SPAN, "label_id", nulls_last=True)
     return events.with_columns(number=pl.int_range(pl.len()).over("tweet_id"))
-
-
-def _within_limit(events: pl.DataFrame) -> pl.DataFrame:
-    is_kept = pl.col("probability").rank("ordinal", descending=True).over("tweet_id") <= MAX_EVENTS
-    if len(crowded := events.filter(~is_kept)["tweet_id"].unique(maintain_order=True)):
-        report_warning(
-            f"{len(crowded):,} texts, such as that of {crowded[0]}, have over {MAX_EVENTS} events, and keep the most "
-            "probable. Split them into several records to keep all."
-        )
-    return events.filter(is_kept)
 
 
 def _items(read: pl.DataFrame, column: str, *beside: str) -> pl.DataFrame:

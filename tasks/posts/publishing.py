@@ -1,4 +1,4 @@
-"""Gives each post its language, link, file and author's pseudonym, and publishes it as a row of `tweets`."""
+"""Gives each post its language, platform, link, file and author's pseudonym, and publishes it as a row of `tweets`."""
 
 import hmac
 from collections.abc import Mapping, Sequence
@@ -25,7 +25,7 @@ def _step(corpus: str, name: str, day: Step, origins: Sequence[Origin]) -> Step:
     return Step(
         day.lake,
         "published_posts",
-        version=1,
+        version=2,
         subject=f"corpus {corpus}",
         inputs={"files' names, links and authors": [(origin.name, origin.digest) for origin in origins]},
         work=publish_day,

@@ -6,8 +6,9 @@ import polars as pl
 
 from ...adapters.lake.frames import scan
 from ...adapters.progress import report_warning
+from ...adapters.readers.platforms.companions import companions
+from ...adapters.readers.scan.unfinished import UNFINISHED
 from ...adapters.readers.tweets.days import FileSummary
-from ...adapters.readers.unfinished import UNFINISHED
 from ...data_contracts.experiment.experiment import Experiment
 from ...data_contracts.experiment.section import Source
 from ...data_contracts.tables.labels import CASCADE_PAIRS
@@ -37,10 +38,29 @@ def check_sources(experiment: Experiment, steps: list[Step]) -> Iterator[Check]:
         unfinished = _unfinished(files)
         yield _few_rejected(name, step, files or [step], len(unfinished), limits)
         if unfinished:
-            more = f" and {len(unfinished) - _MOST_NAMED:,} more" * (len(unfinished) > _MOST_NAMED)
-            observed = f"{', '.join(unfinished[:_MOST_NAMED])}{more}: {UNFINISHED}"
-            report_warning(f"{name}: {observed}.")
-            yield Check(REJECTED_ROWS.name, f"the files of {name} are whole", True, observed, warning=True)
+            yield _warning(name, f"the files of {name} are whole", f"{_listed(unfinished)}: {UNFINISHED}")
+        notes = _notes(files)
+        if files and (others := sorted(path.name for path in companions(limits.path))):
+            notes.append(f"{_listed(others)}: passed over, as media or as an export's other files")
+        if notes:
+            yield _warning(name, f"the posts of {name} are read as they stand", ". ".join(notes))
+
+
+def _warning(source: str, check: str, observed: str) -> Check:
+    report_warning(f"{source}: {observed}.")
+    return Check(REJECTED_ROWS.name, check, True, observed, warning=True)
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+
+
+def _notes(files: list[Step]) -> list[str]:
+    found: dict[str, dict[str, int]] = {}
+    for file in files:
+        for note, posts in FileSummary.read(file.folder).notes.items():
+            found.setdefault(note, {})[file.partition or "its files"] = posts
+    return [f"{sum(posts.values()):,} of the posts in {_listed([*posts])} {note}" for note, posts in found.items()]
 
 
 def _few_rejected(name: str, step: Step, holders: list[Step], unfinished: int, limits: Source) -> Check:

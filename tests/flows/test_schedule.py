@@ -8,6 +8,7 @@ import pytest
 
 from knockon.adapters.lake.workspace import Workspace
 from tests.fakes.llm_server import STALL
+from tests.fakes.post_servers import Services
 from tests.fakes.processes import survivors
 from tests.fakes.serving import Relay, Serving, post
 from tests.project import PAIRS
@@ -73,16 +74,18 @@ def test_runs_go_on_after_kill_9_and_after_sigterm_to_every_process(nightly, llm
 def test_a_scheduled_run_picks_up_a_changed_model_and_a_lost_server_ends_the_schedule(nightly, llm, prefect_url):
     nightly.run()
     llm.reset()
-    with (
-        Relay(prefect_url) as server,
-        Serving(nightly, "schedule", nightly.file, "--every", 5, env={"PREFECT_API_URL": server.url}) as schedule,
-    ):
-        nightly.serve("a", llm, revision="2")
-        nightly.save()
-        wait_until(lambda: nightly.sql("SELECT model_revision FROM setups") == [("2",)])
-        assert len(llm.requests) == len(PAIRS)
-        server.close()
-        assert schedule.process.wait(timeout=120) == 1
+    dump = nightly.folder / "dump"
+    with Services() as posts, Relay(prefect_url) as server:
+        nightly.knockon("collect", dump, "--feed", f"{posts.url}/feed")
+        posts.posts = 3
+        when = ["--every", 5, "--collect", dump]
+        with Serving(nightly, "schedule", nightly.file, *when, env={"PREFECT_API_URL": server.url}) as schedule:
+            nightly.serve("a", llm, revision="2")
+            nightly.save()
+            wait_until(lambda: nightly.sql("SELECT model_revision FROM setups") == [("2",)])
+            assert (len(llm.requests), len(list(dump.glob("feed-*.xml")))) == (len(PAIRS), 1)
+            server.close()
+            assert schedule.process.wait(timeout=120) == 1
     assert "no longer answers" in schedule.output
 
 

@@ -1,6 +1,6 @@
 -- One row: how the files' days fit together. A tweet belongs to the day of its earliest copy.
 WITH copies AS MATERIALIZED (
-    SELECT tweet_id, posted_at::DATE AS day, labelled, file_index AS part FROM $parts
+    SELECT tweet_id, day_of(posted_at) AS day, labelled, file_index AS part FROM $parts
 ),
 
 tweets AS MATERIALIZED (
@@ -21,6 +21,6 @@ crossings AS (
 
 SELECT
     (SELECT count(*) FROM tweets),
-    ARRAY(SELECT DISTINCT day::VARCHAR FROM tweets ORDER BY 1),
-    ARRAY(SELECT (day::VARCHAR, part) FROM crossings),
+    ARRAY(SELECT DISTINCT day FROM tweets ORDER BY 1),
+    ARRAY(SELECT (day, part) FROM crossings),
     ARRAY(SELECT DISTINCT part FROM copies WHERE tweet_id IN (SELECT tweet_id FROM tweets WHERE labelled) ORDER BY 1)

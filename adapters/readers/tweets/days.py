@@ -15,14 +15,16 @@ from ....data_contracts.tables.sources import SOURCE_ROWS
 from ....data_contracts.tables.tweets import TWEETS
 from ...lake.frames import scan, write_table
 from ...sql_text import literal
-from ..columns import Fields
-from ..files import no_rows
 from ..reading import counts_frame
+from ..scan.columns import Fields
+from ..scan.files import no_rows
 from .labels import LABELLED_EVENTS, LABELLED_LINKS
+from .origins import UNDATED
 from .queries import connect, parquet_files, query, write
 
 # Publishing adds the other columns.
-DAY_TWEETS = TWEETS.schema(without=("corpus", "language", "url", "source_file", "author"))
+DAY_TWEETS = TWEETS.schema(without=("corpus", "language", "platform", "url", "source_file", "author"))
+CLASHES_FILE = "clashes"
 # Of the rows of `corpus`, whatever their order.
 _DIGEST = "coalesce(bit_xor(md5_number(to_json(corpus))), 0)::VARCHAR"
 
@@ -48,9 +50,13 @@ class FileSummary(_Note):
     origins: dict[str, str] = {}
     kept: int = 0
     sampled_out: int = 0
+    # Those of the sampled out that are notices, empty pages and the like.
+    no_posts: int = 0
     duplicates: int = 0
     rejected: int = 0
     unfinished: int = 0
+    # What the user should know, as the rest of a sentence that starts with a number of posts.
+    notes: dict[str, int] = {}
 
 
 class FileDay(NamedTuple):
@@ -70,27 +76,30 @@ class Calendar(_Note):
     # The same for the labelled tweets, and a digest of them once they are merged.
     labelled: list[FileDay] = []
     labelled_digest: str = "0"
+    # The files with ids that others give to other posts, each with a digest of those ids. They must be read again.
+    clashing: dict[int, str] = {}
 
 
 def write_days(database: duckdb.DuckDBPyConnection, folder: Path) -> dict[str, str]:
     """Writes `corpus` as a file for each day, and gives their digests."""
     days = database.sql(
-        f"SELECT posted_at::DATE::VARCHAR, {_DIGEST}, bool_or(labelled) FROM corpus GROUP BY 1 ORDER BY 1"
+        f"SELECT day_of(posted_at), {_DIGEST}, bool_or(labelled) FROM corpus GROUP BY 1 ORDER BY 1"
     ).fetchall()
     for day, _, has_labels in days:
         columns = "*" if has_labels else "* EXCLUDE (labels)"
-        write(database, folder, day, f"SELECT {columns} FROM corpus WHERE posted_at::DATE = {literal(day)}")
+        is_of_day = "posted_at IS NULL" if day == UNDATED else f"posted_at::DATE = {literal(day)}"
+        write(database, folder, day, f"SELECT {columns} FROM corpus WHERE {is_of_day}")
     return {day: digest for day, digest, _ in days}
 
 
 def draw_calendar(files: Sequence[Path], fields: Fields, place: Path, folder: Path) -> None:
-    """Writes the calendar and `source_rows`. Of tweets with no labels, it reads only the ids and times."""
+    """Writes the calendar and `source_rows`."""
     summaries = [FileSummary.read(file) for file in files]
     kept, sampled_out, duplicates, rejected, unfinished = (
         sum(getattr(summary, count) for summary in summaries)
         for count in ("kept", "sampled_out", "duplicates", "rejected", "unfinished")
     )
-    if not kept + sampled_out + rejected:
+    if kept + sampled_out + rejected == sum(summary.no_posts for summary in summaries):
         raise no_rows(place)
     if fields.mixed_files and not unfinished:
         names = dict.fromkeys(name for summary in summaries for name in summary.header)
@@ -113,10 +122,25 @@ def _calendar(files: Sequence[Path], parts: list[FileDay], folder: Path) -> tupl
         for day, number in (*((part.day, number) for number, part in enumerate(parts)), *strays):
             holders[day].add(parts[number])
         calendar = Calendar(days={day: sorted(holders[day]) for day in days}, labelled=[parts[n] for n in labelled])
+        calendar.clashing = _clashing(database, parts, paths, folder) if len(files) > 1 else {}
         if labelled:
             _merge(database, [paths[number] for number in labelled], None)
             [(calendar.labelled_digest,)] = database.sql(f"SELECT {_DIGEST} FROM corpus").fetchall()
     return calendar, distinct
+
+
+def _clashing(
+    database: duckdb.DuckDBPyConnection, parts: list[FileDay], paths: list[Path], folder: Path
+) -> dict[int, str]:
+    copies = f"SELECT tweet_id, text, posted_at, file_index FROM {parquet_files(paths)}"
+    database.execute(f"CREATE TABLE clashes AS {query('clashes', copies=copies)}")
+    write(database, folder, CLASHES_FILE, "FROM clashes ORDER BY tweet_id")
+    digests = f"""
+        SELECT ($files::INTEGER[])[file_index::BIGINT + 1], bit_xor(DISTINCT md5_number(tweet_id))::VARCHAR
+        FROM ({copies}) SEMI JOIN clashes USING (tweet_id)
+        GROUP BY ALL
+    """
+    return dict(database.execute(digests, {"files": [part.file for part in parts]}).fetchall())
 
 
 def merge_tweets(parts: Sequence[tuple[Path, str]], day: str | None, folder: Path) -> None:
@@ -143,7 +167,7 @@ def merge_tweets(parts: Sequence[tuple[Path, str]], day: str | None, folder: Pat
 
 
 def _merge(database: duckdb.DuckDBPyConnection, paths: list[Path], day: str | None) -> None:
-    is_wanted = f"min(posted_at)::DATE = {literal(day)}" if day else "bool_or(labelled)"
+    is_wanted = f"day_of(min(posted_at)) = {literal(day)}" if day else "bool_or(labelled)"
     database.execute(f"""
         CREATE VIEW parts AS
         FROM {parquet_files(paths, union_by_name=True)} UNION ALL BY NAME SELECT NULL::VARCHAR AS labels WHERE false

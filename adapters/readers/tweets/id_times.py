@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import duckdb
 
-from ..columns import name_key
+from ..scan.columns import name_key
 
 # The times that a file's ids may be taken to hold.
 Period = tuple[datetime, datetime]

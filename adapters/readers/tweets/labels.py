@@ -8,8 +8,8 @@ import polars as pl
 
 from ....data_contracts.event_types import STATUSES, TYPES
 from ....models.classifiers.corpus import Span
-from ..columns import name_key
 from ..reading import RowError
+from ..scan.columns import name_key
 
 MAX_EVENTS = 100
 _TYPES = {name_key(name): name for name in TYPES}

@@ -1,10 +1,10 @@
--- One row per kept tweet: where its original is, and who wrote it. `copies` has each copy, and the tweet's day.
+-- One row per kept tweet: its platform, where its original is, and who wrote it.
 WITH cleaned AS (
     SELECT
         *,
         -- The account is in the address of a post, but not in that of one that it shares.
-        coalesce(regexp_extract(url, '/status(?:es)?/(\d+)', 1), '') AS linked_id,
-        linked_id <> '' AND is_twitters(url, linked_id)
+        coalesce(linked_id(url), '') AS linked_id,
+        linked_id <> '' AND platform IS NULL AND is_twitters(url, linked_id)
             AND (linked_id = tweet_id OR url_is_own OR (id_time(tweet_id) IS NULL AND agrees(id_time(linked_id), posted_at)))
             AS is_twitter_link,
         -- Bluesky's and Reddit's addresses hold only the last part of an id.
@@ -15,16 +15,19 @@ WITH cleaned AS (
         END AS stated_account,
         CASE WHEN is_twitter_link THEN nullif(regexp_extract(url, '/(\w+)/status(?:es)?/', 1), '') END AS linked_account,
         lower(ltrim(coalesce(stated_account, nullif(nullif(linked_account, 'i'), 'web')), '@')) AS account
-    FROM ($copies)
+    FROM copies
 )
 
 SELECT
     tweet_id,
-    day,
+    day_of(min(posted_at)) AS day,
+    coalesce(
+        min(platform), CASE WHEN bool_or(is_twitter_link OR agrees(id_time(tweet_id), posted_at)) THEN 'x' END
+    ) AS platform,
     coalesce(
         min(CASE
             WHEN is_twitter_link THEN 'https://x.com/i/status/' || linked_id
-            WHEN is_twitters(url, tweet_id) THEN NULL
+            WHEN platform IS NULL AND is_twitters(url, tweet_id) THEN NULL
             WHEN regexp_full_match(url, '(?i)https?://[^\s\pC<>"]+') AND strlen(url) <= $max_url_bytes AND (
                 url_is_own OR (strlen(id_ending) >= 6 AND contains(url, id_ending))
                 OR ends_with(rtrim(url, '/'), '/' || id_ending)
@@ -39,4 +42,4 @@ SELECT
     md5(coalesce(min(account) FILTER (regexp_full_match(account, '\d+')), min(nullif(account, '')))) AS author,
     min(source_file) AS source_file
 FROM cleaned
-GROUP BY tweet_id, day
+GROUP BY tweet_id

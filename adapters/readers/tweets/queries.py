@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from itertools import product
 from pathlib import Path
 from string import Template
@@ -9,12 +10,13 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 from duckdb.func import FunctionNullHandling
-from duckdb.sqltypes import VARCHAR
+from duckdb.sqltypes import BOOLEAN, TIMESTAMP, VARCHAR
 
 from ... import duck
 from ...sql_text import file_literal, literal
-from ..records import NO_VALUE
+from ..scan.item import NO_VALUE
 from .labels import checked_labels
+from .spellings import as_written, time_in_words
 
 # Ids are text, so the shorter of two is the smaller number.
 TWEET_ORDER = "posted_at, strlen(tweet_id), tweet_id"
@@ -22,7 +24,7 @@ TWEET_ORDER = "posted_at, strlen(tweet_id), tweet_id"
 _MEMORY_LIMIT = "2GB"
 _MAX_THREADS = 8
 _UNAMBIGUOUS_DATES = ("%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y", "%Y%m%d")
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p", " %I:%M%p")
 
 
 @contextmanager
@@ -34,18 +36,15 @@ def connect(folder: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
             database.execute("SET TimeZone = 'UTC'")
             # Each thread holds buffers of its own, which cannot spill.
             database.execute(f"SET threads = least(current_setting('threads'), {_MAX_THREADS})")
+            _define_macros(database)
             yield database, Path(scratch)
 
 
-def define_macros(database: duckdb.DuckDBPyConnection) -> None:
-    database.create_function(
-        "checked_labels",
-        checked_labels,
-        [VARCHAR, VARCHAR, VARCHAR, VARCHAR],
-        VARCHAR,
-        null_handling=FunctionNullHandling.SPECIAL,
-    )
-    database.execute(query("values", no_value=", ".join(map(literal, NO_VALUE))))
+def _define_macros(database: duckdb.DuckDBPyConnection) -> None:
+    define = partial(database.create_function, null_handling=FunctionNullHandling.SPECIAL)
+    define("checked_labels", checked_labels, [VARCHAR] * 4, VARCHAR)
+    define("as_written", as_written, [VARCHAR, VARCHAR, BOOLEAN], VARCHAR)
+    define("time_in_words", time_in_words, [VARCHAR], TIMESTAMP)
     database.execute(
         query(
             "times",
@@ -54,6 +53,7 @@ def define_macros(database: duckdb.DuckDBPyConnection) -> None:
             unambiguous=_formats(*_UNAMBIGUOUS_DATES),
         )
     )
+    database.execute(query("values", no_value=", ".join(map(literal, NO_VALUE))))
 
 
 def query(name: str, **parts: object) -> str:

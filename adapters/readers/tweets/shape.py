@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from ...sql_text import identifier, literal
-from ..columns import Fields, name_key
-from .fields import ACCOUNT_KEYS, API_KEYS, NOTICE_KEYS, POSITION_KEYS
-from .scan import select_fields
+from ..platforms.post import Record
+from ..scan.columns import Fields, name_key
+from .fields import ACCOUNT_KEYS, API_KEYS, POSITION_KEYS
+from .selection import select_fields
 
 KeyPath = tuple[str, ...]
 
@@ -25,22 +25,15 @@ class _Key:
 
 
 class Shape:
-    def __init__(self, path: Path, fields: Fields, keys: Sequence[str], accounts: Mapping[str, set[str]]) -> None:
-        """`keys` are those seen at the top level of the file's first tweets.
-
-        `accounts` has those of them that held an object, each with the parts that every such object had.
-        """
-        nested = [name for name in fields.chosen.values() if name.split(".")[0] in keys and name not in keys]
-        self.header = [*keys, *nested]
-        if not set(keys) <= {*NOTICE_KEYS, "errors", "__twarc"}:
-            fields.check(path, self.header)
+    def __init__(self, fields: Fields, sample: Sequence[Record]) -> None:
+        keys, accounts = {key for record in sample for key in record}, _account_parts(sample)
         self._fields, self._root = fields, _Key()
         self._paths: dict[str, list[KeyPath]] = {name: [] for name in fields.usual}
         is_from_api = "id_str" in keys or "conversation_id" in keys
         read = {*keys, *API_KEYS, *(() if is_from_api else POSITION_KEYS)}
         spellings = {name_key(key): key for key in sorted(keys, key=len, reverse=True)}
         for name, paths in self._paths.items():
-            for usual in fields.names(name):
+            for usual in fields.names(name) if name != "shared" else ():
                 spelled = usual if usual in keys else spellings.get(name_key(usual))
                 key_path = (spelled,) if spelled else tuple(usual.split("."))
                 is_account = key_path[0] in ACCOUNT_KEYS and usual not in fields.chosen.values()
@@ -63,13 +56,9 @@ class Shape:
         key.is_wanted = True
         return True
 
-    def select_items(self, items: str) -> str:
-        """A scan of rows that have `ordinal`, `raw`, and a tweet as the JSON `item`."""
-        structure = literal(json.dumps(self._root.sql_type()))
-        return f"""
-            SELECT {self.values()}, ordinal, raw, NULL::VARCHAR AS fault
-            FROM (SELECT json_transform(item, {structure}) AS parsed, ordinal, raw FROM {items})
-        """
+    @property
+    def structure(self) -> str:
+        return json.dumps(self._root.sql_type())
 
     def values(self) -> str:
         """Each field, from a table or a struct named `parsed`."""
@@ -99,6 +88,17 @@ class Shape:
                 part = f"try(json_extract_string({holder}, {literal('/' + '/'.join(rest))}))"
                 return holder, f"CASE WHEN starts_with({holder}, '{{') THEN {part} END"
         return holder, holder
+
+
+def _account_parts(sample: Sequence[Record]) -> dict[str, set[str]]:
+    """For each of `ACCOUNT_KEYS` that holds objects, the keys that are filled in all of them."""
+    parts: dict[str, set[str]] = {}
+    for record in sample:
+        for key in ACCOUNT_KEYS:
+            if isinstance(account := record.get(key), dict):
+                filled = {name for name, value in account.items() if value}
+                parts[key] = parts.get(key, filled) & filled
+    return parts
 
 
 def _is_needed(key_path: KeyPath, earlier: Sequence[KeyPath], accounts: Mapping[str, set[str]]) -> bool:

@@ -17,7 +17,7 @@ CREATE MACRO exact_time(text) AS
             THEN try_cast(text AS TIMESTAMP)
         WHEN regexp_full_match(text, '1\d{9}(\.\d+)?') THEN make_timestamp((try_cast(text AS DOUBLE) * 1e6)::BIGINT)
         -- Spreadsheets count days from the end of 1899.
-        WHEN regexp_full_match(text, '[45]\d{4}\.\d{5,}')
+        WHEN regexp_full_match(text, '[345]\d{4}(\.\d+)?')
             THEN make_timestamp(round((try_cast(text AS DOUBLE) - 25569) * 86400)::BIGINT * 1000000)
         WHEN regexp_full_match(text, '1\d{12}(\d{3}|\d{6}|\.0)?')
             THEN make_timestamp(try_cast(rpad(replace(text, '.', ''), 16, '0') AS BIGINT))
@@ -43,3 +43,48 @@ CREATE MACRO month_first_time(text) AS
     CASE WHEN regexp_matches(text, '^\d\d?[/-]\d') THEN try_strptime(with_slashes(text), $month_first) END;
 
 CREATE MACRO agrees(one, other) AS abs(epoch(one) - epoch(other)) <= 36 * 3600;
+
+-- Whether a stated time is that of an id on some zone's clock, to the second or the minute, or is its date alone.
+CREATE MACRO fits(from_id, stated) AS
+    CASE
+        WHEN stated::TIME = '00:00:00' THEN agrees(from_id, stated)
+        ELSE abs(epoch(from_id) - epoch(stated)) < 14 * 3600 + 61
+            AND (epoch(from_id) - epoch(stated) + 86402) % 900 < CASE second(stated) WHEN 0 THEN 63 ELSE 4 END
+    END;
+
+CREATE MACRO fits_any(from_id, one, another, third) AS
+    fits(from_id, one) OR fits(from_id, another) OR fits(from_id, third);
+
+-- A spreadsheet gives a date as its midnight or its number, and a clock as a time in 1899 or a part of a day.
+CREATE MACRO without_midnight(day) AS
+    CASE
+        WHEN regexp_full_match(day, '[345]\d{4}(\.0+)?') THEN (DATE '1899-12-30' + day::DOUBLE::INTEGER)::VARCHAR
+        ELSE regexp_replace(day, '[ T]0?0:00(:00(\.0+)?)?$$', '')
+    END;
+
+CREATE MACRO clock_text(clock) AS
+    CASE
+        WHEN regexp_full_match(clock, '0\.\d+')
+            THEN (TIME '00:00:00' + to_seconds(round(clock::DOUBLE * 86400)))::VARCHAR
+        ELSE nullif(regexp_extract(clock, '\d\d?:\d\d.*'), '')
+    END;
+
+CREATE MACRO with_clock(day, clock) AS
+    CASE
+        WHEN regexp_matches(without_midnight(day), ':|^\d{9}|^\d+\.\d+$$') THEN day
+        ELSE coalesce(without_midnight(day) || ' ' || clock_text(clock), day)
+    END;
+
+-- Unix time is UTC's, too.
+CREATE MACRO names_zone(text) AS
+    regexp_matches(text, '^\d{10,}(\.\d+)?$$|:\d\d(\.\d+)? ?([AP]M )?(Z|[+-]\d\d|[A-Z]{3,4}\b)');
+
+-- `zone` is an offset such as -0500 or UTC-5, or a name such as America/Chicago.
+CREATE MACRO in_utc(local, zone) AS
+    CASE
+        WHEN regexp_full_match(zone, '(UTC|GMT)? ?[+-]\d\d?(:?\d\d)?') THEN try_cast(
+            local::VARCHAR || regexp_replace(regexp_replace(zone, '^(UTC|GMT)? ?', ''), '^([+-])(\d)(:|$$)', '\10\2\3')
+            AS TIMESTAMPTZ
+        )::TIMESTAMP
+        WHEN contains(zone, '/') THEN try(timezone(zone, local))::TIMESTAMP
+    END;

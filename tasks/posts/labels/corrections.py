@@ -6,10 +6,10 @@ from pathlib import Path
 
 import duckdb
 
-from ....adapters.readers.columns import Fields
 from ....adapters.readers.reading import Rejection, RowError, Tally
 from ....adapters.readers.records import Record, read_records
 from ....adapters.readers.review_sheet import TEXT_HASH_DIGITS, Key, text_hash
+from ....adapters.readers.scan.columns import Fields
 from ....adapters.readers.tweets.labels import MAX_EVENTS
 from ....models.tweets.annotation import overlap
 from .claim_answers import CLAIM_ANSWERS, note_claim

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from typing import NamedTuple, TypeVar
 
-from ....adapters.readers.columns import name_key
 from ....adapters.readers.reading import RowError
 from ....adapters.readers.records import Record
 from ....adapters.readers.review_sheet import NO, YES, Draw
+from ....adapters.readers.scan.columns import name_key
 from ....models.classifiers.corpus import Span
 from ....models.tweets.annotation import Link
 from ....models.tweets.correction import Correction

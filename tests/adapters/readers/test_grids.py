@@ -4,7 +4,7 @@ import io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from knockon.adapters.readers.grids import split_rows
+from knockon.adapters.readers.scan.grids import split_rows
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 

@@ -122,8 +122,7 @@ def test_a_broken_first_line_costs_that_line_only(save):
         ("a.csv", "cause,cause,effect\nx,y,z", {}, 'two columns are named "cause"'),
         ("a.csv", "", {}, "empty"),
         ("a.csv", "cause,effect", {}, "no rows"),
-        ("a.csv", "cause,effect\nlevée,y".encode("cp1252"), {}, "not UTF-8"),
-        ("a.csv", "cause,effect\nx,y".encode("utf-16"), {}, "not UTF-8"),
+        ("a.csv", "cause,effect\nx,y".encode("utf-16-le"), {}, "UTF-16 with no byte-order mark"),
         ("a.jsonl", '{"driver": "x", "effect": "y"}', {}, "no column for cause"),
         ("a.json", '[{"cause": "x",\n"effect"}]', {}, "line 2"),
         ("a.json", "[" * 100_000, {}, "nested too deeply"),
@@ -145,3 +144,21 @@ def test_polaris_as_published(shared_data, number, pairs, negative):
     assert reading.counts.rows() == [(pairs, pairs, 0, 0, 0)]
     assert reading.rows["polarity"].eq("negative").sum() == negative
     assert reading.rows["pair_id"][0] == "request-1"
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [("Sign", ("+", "-")), ("relation", ("Increases", "reduces")), ("direction", ("1", "-0.4"))],
+)
+def test_a_sign_under_another_name(save, column, words):
+    rows = [{"cause": cause, "effect": "floods", column: word} for cause, word in zip("ab", words, strict=True)]
+    assert read(save("a.csv", rows)).rows["polarity"].to_list() == ["positive", "negative"]
+
+
+def test_a_sheet_whose_meaning_is_open_waits_for_a_setting(save):
+    cited = save("a.csv", "Driver,Effect,Source\nrain,floods,Report 4")
+    with pytest.raises(InputError, match='columns = { cause = "Driver" }'):
+        read(cited)
+    assert read(cited, columns={"cause": "Driver"}).rows["cause"].item() == "rain"
+    with pytest.raises(InputError, match='polarity = "kind"'):
+        read(save("b.csv", "cause,effect,kind\nrain,floods,raises\ndams,floods,lowers"))

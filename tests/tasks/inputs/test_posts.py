@@ -84,10 +84,10 @@ def test_the_labelled_posts_move_only_with_their_rows(night):
 
 
 def test_copies_that_disagree_are_in_the_day_of_the_earliest(night):
-    night({"a.jsonl": lines(post(1, 2, text="rain, at length"), post(2, 3), post(3, 3))})
+    night({"a.jsonl": lines(post(1, 2, text="rain 1, at length"), post(2, 3), post(3, 3))})
     corpus = night({"b.jsonl": lines(post(1, 1), post(2, 1))})
     days = {day: read(step.folder, "tweets", "tweet_id", "text").rows() for day, step in corpus.posts.days.items()}
-    assert days == {"2017-08-01": [("1", "rain, at length"), ("2", "rain 2")], "2017-08-03": [("3", "rain 3")]}
+    assert days == {"2017-08-01": [("1", "rain 1, at length"), ("2", "rain 2")], "2017-08-03": [("3", "rain 3")]}
     assert corpus.counts == (3, 0, 2, 0)
 
 

@@ -54,7 +54,8 @@ def test_a_url_is_the_posts_own_and_names_nobody_on_twitter(publish):
         (post(3, permalink="javascript:alert(1)//3"), None),
     ]
     tweets, _ = publish({"a.jsonl": lines(*(row for row, _ in cases))})
-    assert dict(tweets.select("tweet_id", "url").rows()) == {row["id"]: url for row, url in cases}
+    true_ids = {"7": str(ID + 3)}
+    assert dict(tweets.select("tweet_id", "url").rows()) == {true_ids.get(r["id"], r["id"]): url for r, url in cases}
 
 
 def test_an_author_has_one_pseudonym_in_every_format_and_another_in_another_workspace(publish, tmp_path):

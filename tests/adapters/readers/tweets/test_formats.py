@@ -130,7 +130,7 @@ def test_rejected_lines_of_json_have_their_causes(save, ingest):
     assert [(line, reason[:22]) for line, reason in corpus.rejected.select("line", "reason").rows()] == [
         (1, "not a valid JSON objec"),
         (4, "the line is not UTF-8 "),
-        (5, "not a tweet: it has no"),
+        (5, "not a post: it has no "),
     ]
 
 
@@ -145,11 +145,11 @@ def test_pages_of_several_megabytes_are_still_lines(save, ingest):
         ("a.csv", "id,words\n1,x", "no column for text. Its columns are: id, words."),
         ("a.jsonl", '{"id": 1, "words": "x"}', "no column for text"),
         ("a.csv", "\n", "empty"),
-        ("a.csv", "id,text\n1,café".encode("cp1252"), "not UTF-8"),
+        ("a.csv", "id,text\n1,Река вышла из берегов".encode("cp1251"), "Windows-1251"),
         ("a.geojson", '{"features": []}', "no rows"),
-        ("a.json", '{"tweets": ["' + "x" * 40_000_000 + '"]}', "holds over 16 MB"),
+        ("a.json", '{"tweets": ["' + "x" * 50_000_000 + '"]}', "holds over 32 MB"),
         ("a.parquet", "id,text", "cannot be read"),
-        ("a.json", '[{"id": 1, "text": "x"}, {"id"]', "cannot be read"),
+        ("a.json", '[{"id": 1, "text": "x"}, {"id"]', "line 1: the JSON is broken"),
         ("a.jsonl.gz", "not packed at all", "cannot be read"),
     ],
     ids=lambda value: str(value)[:12],

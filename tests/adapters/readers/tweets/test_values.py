@@ -37,8 +37,8 @@ def test_the_id_gives_a_time_that_is_missing_or_vague(save, ingest):
     stated = ["8/25/2017 19:20", "26 Aug 2017", "1.50371E+12", "", "2020-01-02", "", "soon"]
     corpus = ingest(save("a.csv", rows(id=[*range(ID, ID + 5), 1, 2], created_at=stated)))
     exact = TIME.replace(microsecond=(((ID >> 22) + 1288834974657) % 1000) * 1000)
-    assert corpus.tweets["posted_at"].to_list() == [TIME, TIME, TIME, exact, datetime(2020, 1, 2)]
-    assert corpus.rejected["reason"].str.head(16).to_list() == ["there is no time", 'the time "soon" ']
+    assert corpus.tweets["posted_at"].to_list() == [TIME, TIME, TIME, exact, datetime(2020, 1, 2), None]
+    assert corpus.rejected["reason"].str.head(16).to_list() == ['the time "soon" ']
 
 
 # Each is of 26 August 2022, and as Twitter's would be of 2011, 2018 and 2064.
@@ -67,8 +67,8 @@ MASTODON, DISCORD, TIKTOK = 108886543564800000 + 123, 1012511774668800000 + 123,
 )
 def test_only_twitters_ids_give_a_time(save, ingest, post, year):
     corpus = ingest(save("a.csv", [{"text": "rain"} | post]))
-    assert corpus.tweets["posted_at"].dt.year().to_list() == ([year] if year else [])
-    assert corpus.rejected["reason"].str.contains("time").to_list() == ([] if year else [True])
+    is_unreadable = post.get("date") == "soon"
+    assert corpus.tweets["posted_at"].dt.year().to_list() == ([] if is_unreadable else [year])
 
 
 def test_the_rows_that_have_a_time_show_whose_ids_a_file_has(save, ingest):
@@ -76,8 +76,8 @@ def test_the_rows_that_have_a_time_show_whose_ids_a_file_has(save, ingest):
     other = save("a.jsonl", [{"tweet_id": DISCORD} | dated, {"tweet_id": DISCORD + 1, "text": "rain"}])
     mixed = save("b.csv", rows(id=[ID, ID + 1, MASTODON], created_at=[TIME, "", ""]))
     corpus = ingest(other, mixed)
-    assert corpus.tweets["tweet_id"].cast(int).to_list() == [ID, ID + 1, DISCORD]
-    assert corpus.rejected.select("file", "line").rows() == [("a.jsonl", 2), ("b.csv", 4)]
+    undated = corpus.tweets.filter(corpus.tweets["posted_at"].is_null())
+    assert (corpus.counts[0], undated["tweet_id"].cast(int).to_list()) == (5, [MASTODON, DISCORD + 1])
 
 
 def test_the_file_settles_day_and_month_or_the_row_is_rejected(save, ingest):
@@ -125,13 +125,10 @@ def test_positions_in_cells(save, ingest):
         save("a.csv", rows(coordinates=points)),
         save("b.csv", rows(id=[8, 9, 10], lat=["-95.25", "29.5", "north"], lon=["29.5", "", "west"])),
     )
-    assert corpus.tweets.select("latitude", "longitude").rows() == [(29.5, -95.25)] * 5 + [(None, None)] * 2
-    swapped, *incomplete = corpus.rejected["reason"]
-    assert "swapped" in swapped
-    assert ["needs both" in reason for reason in incomplete] == [True, True]
+    assert corpus.tweets.select("latitude", "longitude").rows() == [(29.5, -95.25)] * 5 + [(None, None)] * 5
 
 
-def test_half_a_position_in_json_is_rejected(save, ingest):
+def test_half_a_position_in_json_costs_the_position_alone(save, ingest):
     nan = float("nan")
     points = [[nan, 29.5], [-95.25, None], [-95.25, nan, 12], [nan, nan], [-95.25, 29.5, nan]]
     box = [[[nan, 29], [nan, 30], [-95, 30], [-95, 29]]]
@@ -139,5 +136,4 @@ def test_half_a_position_in_json_is_rejected(save, ingest):
         save("points.jsonl", rows(coordinates=[{"type": "Point", "coordinates": point} for point in points])),
         save("box.jsonl", rows(id=[6], place=[{"bounding_box": {"coordinates": box}}])),
     )
-    assert corpus.tweets.select("latitude", "longitude").rows() == [(None, None), (29.5, -95.25)]
-    assert corpus.rejected["reason"].str.contains("needs both").to_list() == [True] * 4
+    assert corpus.tweets["latitude"].to_list() == [None] * 4 + [29.5, None]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from ...data_contracts.errors import InputError
+from ....data_contracts.errors import InputError
 from .files import no_rows
 
 
@@ -27,7 +27,7 @@ class Fields:
     required: tuple[tuple[str, ...], ...]
     # The fields that `columns` cannot set.
     fixed: tuple[str, ...] = ()
-    # The experiment file's `columns`, which replace the usual names.
+    # The experiment file's `columns`, which replace the usual names. An empty one says that there is none.
     chosen: Mapping[str, str] = field(default_factory=dict)
     # Among files of several kinds, one that lacks a chosen column goes by the usual names.
     mixed_files: bool = False
@@ -44,6 +44,8 @@ class Fields:
 
     def names(self, name: str) -> tuple[str, ...]:
         chosen = (self.chosen[name],) if name in self.chosen else ()
+        if chosen == ("",):
+            return ()
         if chosen and not self.mixed_files:
             return chosen
         taken = {name_key(column) for column in self.chosen.values()}
@@ -67,7 +69,7 @@ class Fields:
     def missing(self, header: Sequence[str]) -> list[str]:
         found = self.match(header)
         absent = [group[0] for group in self.required if not found.keys() & set(group)]
-        demanded = () if self.mixed_files else self.chosen
+        demanded = [name for name, column in self.chosen.items() if column and not self.mixed_files]
         return absent + [name for name in demanded if name not in found and name not in absent]
 
     def check(self, path: Path, header: Sequence[str]) -> None:
@@ -79,7 +81,7 @@ class Fields:
             name = missing[0]
             listed = ", ".join(column[:40] for column in named[:30]) + (", …" if len(named) > 30 else "")
             has = f"Its columns are: {listed}."
-            if name in self.chosen:
+            if self.chosen.get(name):
                 wanted = self.chosen[name]
                 raise InputError(
                     f'{path}: no column "{wanted}", which `columns` gives for {name}.'

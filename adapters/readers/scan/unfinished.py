@@ -9,8 +9,10 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from ...data_contracts.errors import InputError
+from ....data_contracts.errors import InputError
+from .feeds import FEED_ENDS_EARLY
 from .files import compression, open_bytes
+from .json_values import JSON_ENDS_EARLY
 
 UNFINISHED = "the file is still being written, or was cut short: it will be read once it is whole"
 
@@ -19,7 +21,6 @@ _PASSING_NAME = re.compile(
     r"\.(part|partial|filepart|te?mp|(cr|op)?download|incomplete|inprogress|writing|aria2|!qb|_copying_)$",
     re.IGNORECASE,
 )
-_JSON_ENDS_EARLY = re.compile("unexpected end of data|Missing closing brace")
 _CHUNK_BYTES = 2**20
 # Deflate can swell a thousandfold.
 _MEMBER_CHUNK_BYTES = 2**15
@@ -43,10 +44,9 @@ def is_cut_short(path: Path, error: InputError) -> bool:
             return b"PAR1".startswith(start[:4]) and not (len(end) > 4 and end.endswith(b"PAR1"))
         case ".xlsx" | ".xlsm" | ".ods":
             return b"PK".startswith(start[:2]) and not zipfile.is_zipfile(path)
-    if re.match(rb"\s*\[\s*(\{|$)", start) and not end.rstrip().endswith(b"]"):
-        return True
     is_half_a_header = bool(re.fullmatch(rb"[\w,;|\t\" ]+", start))
-    return is_half_a_header or bool(_JSON_ENDS_EARLY.search(str(error))) or _ends_within_a_character(end)
+    ends_early = JSON_ENDS_EARLY in str(error) or FEED_ENDS_EARLY in str(error)
+    return is_half_a_header or ends_early or _ends_within_a_character(end)
 
 
 def copy_finished_members(path: Path, folder: Path) -> Path | None:

@@ -1,0 +1,1 @@
+"""Gets new posts from feeds, Mastodon and Bluesky into a dump folder."""
