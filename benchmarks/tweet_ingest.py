@@ -3,11 +3,13 @@
     python -m benchmarks.tweet_ingest [--tweets 8350000] [--folder DIR]
 
 Ingest is timed with each kind of sample, and the bare query takes the chronological one.
+Each figure is the median of three rounds.
 At full size the file takes 5 GB of disk, and ingest's staged copy up to 1 GB more.
 """
 
 import argparse
 import resource
+import shutil
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -25,6 +27,7 @@ from knockon.tasks.inputs.posts import merged_posts, post_files
 from tests.fakes.here import run_here
 
 SAMPLE_EVERY = 50
+ROUNDS = 3
 MAX_RATIO = 1.3
 MAX_GIGABYTES = 4
 
@@ -123,13 +126,19 @@ def main():
         time.sleep(4)
         lake = Lake(Path(scratch) / "lake")
         print(f"its fingerprint, taken once: {measured(user_files(lake).seen, file)[0]:.1f} s")
-        figures = {"bare": in_new_process(bare, file, Path(scratch))}
-        kept = {"bare": ids_in([Path(scratch)])}
-        for sample in ("chronological", "hash"):
-            spec = CorpusSpec(path=file, sample_every=SAMPLE_EVERY, sample=sample)
-            files = post_files(lake, "tweets", spec)
-            figures[sample] = in_new_process(ingest, files, spec)
-            kept[sample] = ids_in(day.folder for day in merged_posts("tweets", spec, files).days.values())
+        rounds, kept = {"bare": [], "chronological": [], "hash": []}, {}
+        for _ in range(ROUNDS):
+            rounds["bare"].append(in_new_process(bare, file, Path(scratch)))
+            kept["bare"] = ids_in([Path(scratch)])
+            for sample in ("chronological", "hash"):
+                spec = CorpusSpec(path=file, sample_every=SAMPLE_EVERY, sample=sample)
+                files = post_files(lake, "tweets", spec)
+                rounds[sample].append(in_new_process(ingest, files, spec))
+                posts = merged_posts("tweets", spec, files)
+                kept[sample] = ids_in(day.folder for day in posts.days.values())
+                for folder in {step.folder for step in posts.steps}:
+                    shutil.rmtree(folder)
+    figures = {name: sorted(runs)[ROUNDS // 2] for name, runs in rounds.items()}
     bare_wall, bare_cpu, _ = figures["bare"]
     for name, (wall, cpu, peak) in figures.items():
         ratios = f"ratio {wall / bare_wall:.2f} (CPU {cpu / bare_cpu:.2f})"

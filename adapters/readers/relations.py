@@ -98,7 +98,7 @@ def check_meaning(path: Path, fields: Fields, columns: Mapping[str, Sequence[Any
             f'{path}: "{ends[loose[0]]}" may hold the {loose[0]} or something else, such as a citation, beside'
             f' {", ".join(others[:10])}. Name the right column, as in columns = {{ {loose[0]} = "{others[0]}" }}.'
         )
-    for name in () if "polarity" in found | fields.chosen else others:
+    for name in () if "polarity" in {*found, *fields.chosen} else others:
         words = [name_key(word) for value in columns[name] if value is not None and (word := str(value).strip())]
         if {_SIGNS.get(word) for word in words} == {"positive", "negative"}:
             raise InputError(

@@ -15,8 +15,10 @@ from tokenizers import Tokenizer
 
 from .reading import Span
 
-# A longer text is read in passages of whole sentences. Nearly every tweet is one passage.
+# A longer text is read sentence by sentence. Nearly every tweet is one passage.
 PASSAGE_PIECES = 126
+# Anything shorter, such as "Update." or "Mr.", is read with what follows it.
+_LEAST_SENTENCE_PIECES = 8
 _WORD_PIECES = 12
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}"
@@ -33,6 +35,7 @@ _WORD = regex.compile(
 # The parts of "HighParkFire", "NYCSubway" and "flood2019".
 _JOINT = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})|(?<=\p{L})(?=\d)")
 _PLAIN_MARKS = str.maketrans("’‘“”«»–—", '\'\'""""--')
+_SHORTENED = regex.compile(r"\b(\p{L}|\p{Lu}\p{Ll}|Mrs|Gov|Hwy|Ave|Blvd|Sept?|Aug|Oct|Nov|Dec|Jan|Feb)$")
 _SENTENCE_ENDS = frozenset(".!?…؟。！？।")
 
 
@@ -62,20 +65,19 @@ class Vocabulary:
         self._spelling = lru_cache(100_000)(self._spell)
 
     def passages(self, text: str) -> list[Passage]:
-        passages: list[Passage] = []
-        words: Passage = []
-        pieces = last_stop = 0
-        for word in self._words(text):
-            while pieces + len(word.pieces) > PASSAGE_PIECES:
-                cut = last_stop or len(words)
-                passages.append(words[:cut])
-                words, last_stop = words[cut:], 0
-                pieces = sum(len(kept.pieces) for kept in words)
-            if words and _ends_sentence(text, words[-1], word):
-                last_stop = len(words)
-            words.append(word)
+        words = list(self._words(text))
+        if sum(len(word.pieces) for word in words) <= PASSAGE_PIECES:
+            return [words] if words else []
+        passages: list[Passage] = [[]]
+        pieces = 0
+        for word in words:
+            is_next_sentence = pieces >= _LEAST_SENTENCE_PIECES and _ends_sentence(text, passages[-1][-1], word)
+            if is_next_sentence or pieces + len(word.pieces) > PASSAGE_PIECES:
+                passages.append([])
+                pieces = 0
+            passages[-1].append(word)
             pieces += len(word.pieces)
-        return [*passages, words] if words else passages
+        return passages
 
     def pieces(self, word: str) -> tuple[int, ...]:
         return self._spelling(word)[0]
@@ -98,7 +100,11 @@ class Vocabulary:
 
 
 def _ends_sentence(text: str, word: Word, following: Word) -> bool:
-    return text[word.span[0]] in _SENTENCE_ENDS or "\n" in text[word.span[1] : following.span[0]]
+    between = text[word.span[1] : following.span[0]]
+    if text[word.span[0]] == "." and "\n" not in between:
+        is_shortened = _SHORTENED.search(text, max(0, word.span[0] - 6), word.span[0])
+        return bool(between) and not is_shortened and not text[following.span[0]].islower()
+    return text[word.span[0]] in _SENTENCE_ENDS or "\n" in between
 
 
 def _shape(word: str) -> Shape:

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ...models.reader.base import Base
     from ...models.reader.reader import Reader
 
-_READING_VERSION = 1
+_READING_VERSION = 2
 # Enough for batches of like length. A kill loses no more.
 _CHUNK_TEXTS = 4096
 _SPAN = {"span_start": pl.Int32, "span_end": pl.Int32}

@@ -42,7 +42,8 @@ _SCHEMAS = {
     "events": {"tweet_id": _TEXT, "event_id": _TEXT, "trigger": _TEXT, **_SPAN},
     "meanings": dict.fromkeys(("event_id", "event_type", "event_group", "status", "thing", "name"), _TEXT)
     | {"probability": pl.Float64},
-    "place_mentions": {"tweet_id": _TEXT, "span_start": pl.Int64, "place": _TEXT, **_POSITION},
+    "place_mentions": {"tweet_id": _TEXT, "span_start": pl.Int64, "place": _TEXT, **_POSITION}
+    | dict.fromkeys(("mention", "kind"), _TEXT),
     "tweet_places": TWEET_PLACES.schema(without=("corpus",)),
     "causal_links": dict.fromkeys(("tweet_id", "cause_event_id", "effect_event_id"), _TEXT)
     | {"probability": pl.Float64, "is_causal": pl.Boolean, "labelled_causal": pl.Boolean},
@@ -96,7 +97,7 @@ def frames_of(tweets, towns=TOWNS):
             label = None if tweet.is_right is None else tweet.is_right and (a, b) in tweet.links
             rows["causal_links"].append((tweet_id, f"{number}-{a + 1}", f"{number}-{b + 1}", p, p >= 0.5, label))
         named = [word for word in re.finditer(r"\w+", text) if word[0] in towns]
-        rows["place_mentions"] += [(tweet_id, word.start(), word[0], *towns[word[0]]) for word in named]
+        rows["place_mentions"] += [(tweet_id, w.start(), w[0], *towns[w[0]], w[0], "town") for w in named]
         if place := named[0][0] if named else tweet.posted_in:
             rows["tweet_places"].append((tweet_id, place, "town", *towns[place], None, False))
         elif FAR_AWAY in text:

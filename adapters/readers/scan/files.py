@@ -170,7 +170,7 @@ class _Unpacked(io.RawIOBase):
         else:
             from backports import zstd
 
-        window = {zstd.DecompressionParameter.window_log_max: _ZSTD_WINDOW_BYTES.bit_length() - 1}
+        window = {int(zstd.DecompressionParameter.window_log_max): _ZSTD_WINDOW_BYTES.bit_length() - 1}
         self._file, self._error = zstd.ZstdFile(path, options=window), zstd.ZstdError
 
     def readable(self) -> bool:

@@ -46,13 +46,18 @@ def _lines(surveyed: Survey) -> Selection | None:
     shape = Shape(surveyed.fields, surveyed.sample)
     types = ", ".join(f"{literal(key)}: {literal(kind)}" for key, kind in shape.column_types.items())
     sql = f"""
-        SELECT {shape.values()}, NULL::VARCHAR AS fault
+        SELECT {shape.values()}, {_fault(shape)}
         FROM read_json(
             {file_literal(path)}, format = 'newline_delimited', ignore_errors = true, columns = {{{types}}},
             compression = {literal(compression(path) or "uncompressed")}, hive_partitioning = false
         ) AS parsed
     """
     return Selection(sql, partial(_locate_lines, surveyed))
+
+
+def _fault(shape: Shape) -> str:
+    gives_up = "CASE WHEN tweet_id IS NULL AND text IS NOT NULL THEN error('the id may be under another key') END"
+    return f"({gives_up if shape.skips_id else 'NULL'})::VARCHAR AS fault"
 
 
 def _locate_lines(surveyed: Survey, ordinals: Iterable[int]) -> Iterator[Place]:
@@ -74,7 +79,7 @@ def _parquet(database: duckdb.DuckDBPyConnection, surveyed: Survey) -> Selection
     shape, columns = Shape(surveyed.fields, surveyed.sample), database.sql(f"FROM {file}").columns
     row = ", ".join(f"{literal(key)}, {identifier(key)}" for key in shape.column_types if key in columns)
     parsed = f"SELECT json_transform(json_object({row}), {literal(shape.structure)}) AS parsed FROM {file}"
-    return Selection(f"SELECT {shape.values()}, NULL::VARCHAR AS fault FROM ({parsed})", partial(_locate, surveyed))
+    return Selection(f"SELECT {shape.values()}, {_fault(shape)} FROM ({parsed})", partial(_locate, surveyed))
 
 
 def _locate(surveyed: Survey, ordinals: Iterable[int]) -> Iterator[Place]:

@@ -32,7 +32,7 @@ def period_by_rows(database: duckdb.DuckDBPyConnection, header: Sequence[str], s
             count(*) FILTER (is_borne_out), count(*) FILTER (NOT is_borne_out),
             min(posted_at) FILTER (is_borne_out), max(posted_at) FILTER (is_borne_out)
         FROM (
-            SELECT *, CASE WHEN NOT lacks_time THEN agrees(id_time(tweet_id), posted_at) END AS is_borne_out
+            SELECT *, CASE WHEN NOT lacks_time THEN agrees(id_time(id_number), posted_at) END AS is_borne_out
             FROM {staged}
         )
     """).fetchall()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -49,8 +50,10 @@ def read_tweets(
                     database.execute("INSERT INTO left_out SELECT ?, * FROM unusable", [file.path.name])
         if sources:
             keep_posts(database, sources, sampling, calendar and calendar / f"{CLASHES_FILE}.parquet", summary)
-            summary.days = write_days(database, folder)
-            summary.origins = write_origins(database, folder)
+            # Side by side, since a sample is too few rows for DuckDB to share one query among the cores.
+            with ThreadPoolExecutor(1) as beside, database.cursor() as cursor:
+                origins = beside.submit(write_origins, cursor, folder)
+                summary.days, summary.origins = write_days(database, folder), origins.result()
         [(notices, summary.rejected, summary.unfinished)] = database.sql(f"""
             SELECT count(*) FILTER (is_notice), count(*) FILTER (NOT is_notice),
                 count(*) FILTER (reason = {literal(UNFINISHED)})

@@ -63,7 +63,8 @@ def keep_posts(
 def _sample(database: duckdb.DuckDBPyConnection, sources: Sequence[Source], every: int, sample: str) -> tuple[int, int]:
     """Makes `picked`, and gives the numbers of usable rows and of repeated ids. Choosing reads no text."""
     files = parquet_files([source.staged for source in sources])
-    database.execute(f"CREATE VIEW usable AS SELECT *, file_index FROM {files} WHERE reason IS NULL")
+    columns = "*, coalesce(other_id, id_number::VARCHAR) AS tweet_id, file_index"
+    database.execute(f"CREATE VIEW usable AS SELECT {columns} FROM {files} WHERE reason IS NULL")
     # Numbers group and sort in the same order as their digits, in half the time.
     [(rows, are_numbers)] = database.sql("SELECT count(*), count(*) = countif(id_number >= 0) FROM usable").fetchall()
     key, order = ("id_number", "posted_at, id_number") if are_numbers else ("tweet_id", TWEET_ORDER)

@@ -8,8 +8,9 @@ WITH cleaned AS (
             AND (linked_id = tweet_id OR url_is_own OR (id_time(tweet_id) IS NULL AND agrees(id_time(linked_id), posted_at)))
             AS is_twitter_link,
         -- Bluesky's and Reddit's addresses hold only the last part of an id.
-        regexp_replace(tweet_id, '^(at://.*/|t[13]_)', '') AS id_ending,
+        CASE WHEN url IS NOT NULL THEN regexp_replace(tweet_id, '^(at://.*/|t[13]_)', '') END AS id_ending,
         CASE
+            WHEN try_cast(author AS BIGINT)::VARCHAR = author THEN author
             WHEN starts_with(author, '{') THEN nullif(regexp_extract(author, '[''"]id[''"]: ?[''"]?(\w+)', 1), '')
             WHEN NOT is_rounded(trim(author)) AND author <> '[deleted]' THEN plain_id(filled(author))
         END AS stated_account,

@@ -1,6 +1,6 @@
 -- One row per copy of a sampled post, with its text as its author wrote it.
 SELECT
-    usable.tweet_id,
+    sampled.$key::VARCHAR AS tweet_id,
     usable.id_number,
     -- Labels count characters in the text as it stands, and a platform's text is plain already.
     CASE WHEN labels IS NOT NULL OR platform IS NOT NULL THEN text ELSE kept_text(text, shared, has_escapes) END AS text,

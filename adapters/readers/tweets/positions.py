@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 _NUMBER = re.compile(r"(?<![\w.])-?(?:\d+\.?\d*|\.\d+)(?:e-\d+)?|(?i:\b(?:nan|null|none|na|infinity)\b)")
 _ONLY_NUMBERS = re.compile(r"(?i)(point\s*z?|c|array)?([-+\d.,;|\s()\[\]\"'°]|e-|nan|null|none|na|infinity)+")
+# As the API writes it, which is worth a short cut.
+_PLAIN_POINT = re.compile(r"\[(-?[1-9]\d*\.\d+), ?(-?\d+\.\d+)\]")
 _NAMED = re.compile(r"""(?i)\b(lat|lon|lng)\w*["']?\s*[=:]\s*["']?(-?\d+\.?\d*)""")
 _HEMISPHERES = re.compile(r"(?i)([\d.]+)\s*°?\s*([NS])[,;\s]+([\d.]+)\s*°?\s*([EW])")
 _FULL_NAME = re.compile(r"""full_?[nN]ame["']?\s*[=:]\s*u?(["'])(.*?)\1\s*[,})]""")
@@ -78,7 +80,7 @@ def habits_of(sample: Iterable[Cells]) -> Habits:
         return Habits(None, is_search_area)
     as_given, swapped = (sum(abs(pair[at]) <= 90 for pair in open_pairs) / len(open_pairs) for at in (0, 1))
     if min(as_given, swapped) > 0.9:
-        as_given, swapped = _share_near_towns(open_pairs), _share_near_towns([pair[::-1] for pair in open_pairs])
+        as_given, swapped = _share_near_towns(open_pairs), _share_near_towns([(b, a) for a, b in open_pairs])
         if max(as_given, swapped) < 0.5 or min(as_given, swapped) > 0.2 * max(as_given, swapped):
             return Habits(None, is_search_area)
     return Habits(as_given > swapped, is_search_area)
@@ -110,6 +112,8 @@ def _ordered(pair: _Pair, habits: Habits) -> tuple[float, float] | Fault:
 
 
 def _point(cells: Cells) -> _Pair | Fault | None:
+    if not cells.latitude and (plain := _PLAIN_POINT.fullmatch(cells.lon_lat)):
+        return _Pair(float(plain[1]), float(plain[2]), False)
     # Twint's `place` has the latitude first, and GeoJSON's `coordinates` the longitude.
     found = (
         _two_cells(cells.latitude, cells.longitude),

@@ -33,7 +33,7 @@ def connect(folder: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
     with TemporaryDirectory(dir=folder) as scratch:
         config = {"memory_limit": _MEMORY_LIMIT, "temp_directory": scratch, "autoinstall_known_extensions": False}
         with duck.connect(**config) as database:
-            database.execute("SET TimeZone = 'UTC'")
+            database.execute("SET GLOBAL TimeZone = 'UTC'")
             # Each thread holds buffers of its own, which cannot spill.
             database.execute(f"SET threads = least(current_setting('threads'), {_MAX_THREADS})")
             _define_macros(database)
@@ -42,7 +42,7 @@ def connect(folder: Path) -> Iterator[tuple[duckdb.DuckDBPyConnection, Path]]:
 
 def _define_macros(database: duckdb.DuckDBPyConnection) -> None:
     define = partial(database.create_function, null_handling=FunctionNullHandling.SPECIAL)
-    define("checked_labels", checked_labels, [VARCHAR] * 4, VARCHAR)
+    define("checked_labels", checked_labels, [VARCHAR, VARCHAR, VARCHAR, VARCHAR], VARCHAR)
     define("as_written", as_written, [VARCHAR, VARCHAR, BOOLEAN], VARCHAR)
     define("time_in_words", time_in_words, [VARCHAR], TIMESTAMP)
     database.execute(

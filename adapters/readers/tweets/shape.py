@@ -31,6 +31,9 @@ class Shape:
         self._paths: dict[str, list[KeyPath]] = {name: [] for name in fields.usual}
         is_from_api = "id_str" in keys or "conversation_id" in keys
         read = {*keys, *API_KEYS, *(() if is_from_api else POSITION_KEYS)}
+        # Spelling out the same id again from its number costs a tenth of the time.
+        self.skips_id = "tweet_id" not in fields.chosen and all(record.get("id_str") for record in sample)
+        read -= {"id"} if self.skips_id else set()
         spellings = {name_key(key): key for key in sorted(keys, key=len, reverse=True)}
         for name, paths in self._paths.items():
             for usual in fields.names(name) if name != "shared" else ():
@@ -96,7 +99,7 @@ def _account_parts(sample: Sequence[Record]) -> dict[str, set[str]]:
     for record in sample:
         for key in ACCOUNT_KEYS:
             if isinstance(account := record.get(key), dict):
-                filled = {name for name, value in account.items() if value}
+                filled = {name for name, value in account.items() if value not in (None, "")}
                 parts[key] = parts.get(key, filled) & filled
     return parts
 

@@ -7,7 +7,11 @@ spelled AS (
     SELECT
         *,
         try_cast(tweet_id AS BIGINT) AS stated_number,
-        coalesce(stated_number::VARCHAR = tweet_id, false) AS id_is_digits,
+        CASE
+            WHEN stated_number >= 100000000000000000 AND strlen(tweet_id) IN (18, 19) AND NOT contains(tweet_id, '.')
+                THEN true
+            ELSE coalesce(stated_number::VARCHAR = tweet_id, false)
+        END AS id_is_digits,
         CASE WHEN id_is_digits THEN tweet_id ELSE plain_id(tweet_id) END AS stated_id,
         CASE WHEN url IS NOT NULL AND platform IS NULL THEN linked_id(url) END AS linked,
         CASE WHEN clock IS NOT NULL THEN with_clock(posted_at, clock) ELSE posted_at END AS stated_time,
@@ -110,18 +114,22 @@ judged AS (
 
 SELECT
     CASE
+        WHEN id_is_digits AND linked IS NULL AND NOT $ids_are_rounded THEN stated_number
+        WHEN try_cast(id AS BIGINT)::VARCHAR = id THEN id::BIGINT
+    END AS id_number,
+    CASE
+        WHEN id_number IS NOT NULL THEN NULL
         WHEN id IS NOT NULL THEN id
         -- Without a time to the second, only a row's other cells tell two callers with the same words apart.
         ELSE 'row:' || left(md5(concat_ws(
             '|', full_text, moment, author, CASE WHEN coalesce(second(moment), 0) = 0 THEN cells END
         )), 16)
-    END AS tweet_id,
-    CASE
-        WHEN id_is_digits AND linked IS NULL AND NOT $ids_are_rounded THEN stated_number
-        WHEN try_cast(id AS BIGINT)::VARCHAR = id THEN id::BIGINT
-    END AS id_number,
+    END AS other_id,
     -- 1 for a number as long as Twitter's, and 2 if it also ends as a rounded one does.
-    CASE WHEN id_number >= 1e14 THEN 1 + (id_number >= 1e17 AND id_number % 100 = 0)::TINYINT END::TINYINT AS id_shape,
+    CASE
+        WHEN id_number >= 100000000000000000 AND id_number % 100 = 0 THEN 2::TINYINT
+        WHEN id_number >= 100000000000000 THEN 1::TINYINT
+    END AS id_shape,
     full_text AS text,
     CASE WHEN shared IS NOT NULL AND retweeted_text IS NULL AND regexp_matches(text, '^(b.)?RT @') THEN shared END AS shared,
     moment AS posted_at,

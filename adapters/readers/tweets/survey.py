@@ -86,14 +86,14 @@ def _surveyed(scanned: Scan, fields: Fields) -> Survey:
     def holding(fits: Callable[[str], object]) -> list[str]:
         return [key for key, values in others.items() if _mostly(values, fits)]
 
-    if "posted_at" in found and "clock" not in found | fields.chosen:
+    if "posted_at" in found and "clock" not in {*found, *fields.chosen}:
         days = _filled(sample, keys[found["posted_at"][0]])
         if _mostly(days, _DAY_ALONE.fullmatch) and (clocks := holding(_CLOCK.fullmatch)):
             fields = _adopting(scanned.path, fields, "clock", clocks)
     if not {"latitude", "lon_lat", "lat_lon", "point"} & found.keys() and (points := holding(_PAIR.fullmatch)):
         fields = replace(fields, usual={**fields.usual, "point": tuple(points[:1])})
     counted = [key for key in holding(_COUNTED_TIME.fullmatch) if re.search("time|date|creat|^ts$", name_key(key))]
-    other_times = [] if "posted_at" in found | fields.chosen else holding(_DATE.fullmatch) + counted
+    other_times = [] if "posted_at" in {*found, *fields.chosen} else holding(_DATE.fullmatch) + counted
     return Survey(scanned, fields, header, sample, is_plain and bool(sample), other_times)
 
 

@@ -11,17 +11,21 @@ from ....adapters.lake.frames import read
 from ..files import gather, rows_fingerprint
 
 _COUNTED = pl.col("counted_tweet_id")
+_WHERE = ("named", "road")
 
 
 def group_wordings(days: Sequence[Path], places: Path, folder: Path) -> None:
     """Writes the period's own `repeats`, and the `openings` by which later periods know its texts.
 
-    Near-duplicates are one text unless they name different places, as a template's warnings and closures do.
+    Near-duplicates are one text unless they name different places or roads, as a template's warnings and closures do.
     """
     from ....models.tweets.splits import duplicate_groups, opening_hashes
 
-    mentions = read(places, "place_mentions", "tweet_id", "span_start", "place").drop_nulls()
-    named = mentions.group_by("tweet_id").agg(named=pl.col("place").sort_by("span_start").first())
+    mentions = read(places, "place_mentions", "tweet_id", "span_start", "place", "mention", "kind").sort("span_start")
+    number = pl.col("mention").filter(pl.col("kind") == "road").str.extract(r"(\d+)")
+    named = mentions.group_by("tweet_id").agg(
+        named=pl.col("place").first(ignore_nulls=True), road=number.first(ignore_nulls=True)
+    )
     # Numbers sort by their length first, and an earlier tweet has a lower id.
     in_order = ("posted_at", pl.col("tweet_id").str.len_bytes(), "tweet_id")
     tweets = gather(days, "tweets", "tweet_id", "text", "posted_at").join(named, on="tweet_id", how="left")
@@ -30,12 +34,12 @@ def group_wordings(days: Sequence[Path], places: Path, folder: Path) -> None:
     tweets = (
         tweets.with_columns(group=pl.Series(duplicate_groups(texts)), opening=pl.Series(opening_hashes(texts)))
         .with_columns(_named_within("group"))
-        .with_columns(pl.col("row").first().over("group", "named"))
+        .with_columns(pl.col("row").first().over("group", *_WHERE))
         .with_columns(counted_tweet_id=pl.col("tweet_id").gather("row"))
     )
     repeats = tweets.filter(pl.col("tweet_id") != _COUNTED).select("tweet_id", _COUNTED)
     repeats.write_parquet(folder / "repeats.parquet")
-    openings = tweets.sort("row", maintain_order=True).select(_COUNTED, "opening", "named")
+    openings = tweets.sort("row", maintain_order=True).select(_COUNTED, "opening", *_WHERE)
     openings.unique(maintain_order=True).write_parquet(folder / "openings.parquet")
 
 
@@ -61,7 +65,7 @@ def _matches(wordings: Sequence[Path]) -> list[pl.DataFrame]:
     texts = (
         pl.concat(read(path, "openings").with_columns(period=i) for i, path in enumerate(wordings))
         .with_columns(_named_within("opening"), number=_COUNTED.rle_id())
-        .with_columns(first=pl.col("number").min().over("opening", "named"))
+        .with_columns(first=pl.col("number").min().over("opening", *_WHERE))
         .group_by("number", maintain_order=True)
         .agg(pl.col("counted_tweet_id", "period").first(), pl.col("first").min())
     )
@@ -75,4 +79,4 @@ def _matches(wordings: Sequence[Path]) -> list[pl.DataFrame]:
 
 def _named_within(alike: str) -> pl.Expr:
     """A retweet that was cut short may have lost its place."""
-    return pl.col("named").fill_null(pl.col("named").first(ignore_nulls=True).over(alike))
+    return pl.col(_WHERE).fill_null(pl.col(_WHERE).first(ignore_nulls=True).over(alike))

@@ -26,6 +26,7 @@ class CorpusImpacts:
         wordings = [
             self._step(
                 "wordings",
+                version=2,
                 work=group_wordings,
                 # Not by its stretch: the survey may have ended after the places were planned as one period.
                 arguments=(period.days, *period.stretch.among(self.corpus.places)),

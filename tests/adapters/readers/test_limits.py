@@ -27,9 +27,11 @@ SHEET = "xl/worksheets/sheet1.xml"
 
 
 def workbook(path, parts):
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open(SHEET, "w", force_zip64=True) as sheet:
-            sheet.writelines(parts)
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open(SHEET, "w") as sheet,
+    ):
+        sheet.writelines(parts)
 
 
 @pytest.mark.slow

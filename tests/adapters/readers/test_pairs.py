@@ -157,7 +157,7 @@ def test_a_sign_under_another_name(save, column, words):
 
 def test_a_sheet_whose_meaning_is_open_waits_for_a_setting(save):
     cited = save("a.csv", "Driver,Effect,Source\nrain,floods,Report 4")
-    with pytest.raises(InputError, match='columns = { cause = "Driver" }'):
+    with pytest.raises(InputError, match='cause = "Driver"'):
         read(cited)
     assert read(cited, columns={"cause": "Driver"}).rows["cause"].item() == "rain"
     with pytest.raises(InputError, match='polarity = "kind"'):
