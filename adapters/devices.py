@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count, islice
 
+from ..data_contracts.choices import Device
+from ..data_contracts.errors import KnockonError
+from .progress import report_warning
+
 _lock = threading.Lock()
 _claimed: set[str] = set()
 
@@ -41,11 +45,23 @@ def claim_devices(number: int) -> Iterator[list[str]]:
 
 
 @contextmanager
-def claim_torch_device() -> Iterator[None]:
-    """Makes a free GPU this thread's current one, so that torch keeps off those that serve a model."""
+def torch_device(wanted: Device, has_gpu: bool) -> Iterator[str]:
+    """Makes a free GPU this thread's current one, so that torch keeps off those that serve a model.
+
+    `has_gpu` tells whether one is set aside for this thread. Yields what is used, and why.
+    """
     import torch
 
-    with claim_devices(1) as [name]:
-        index = visible.index(name) if (visible := _visible()) else int(name)
-        with torch.cuda.device(index if torch.cuda.is_available() else -1):
-            yield
+    from ..models.hardware import gpu_problem, on_processor
+
+    problem = gpu_problem() if has_gpu and wanted != "cpu" else None
+    if wanted == "cuda" and (problem or not has_gpu):
+        raise KnockonError(f'device is "cuda", but {problem or "no worker has a free GPU. Start one with GPU=1."}')
+    if problem:
+        report_warning(f'The processor is used, since {problem} Or set device = "cpu" under [compute].')
+    if wanted == "cpu" or problem or not has_gpu:
+        with on_processor():
+            yield f"the processor, since {problem or ('the experiment says so.' if has_gpu else 'there is no GPU.')}"
+        return
+    with claim_devices(1) as [name], torch.cuda.device(visible.index(name) if (visible := _visible()) else int(name)):
+        yield f"GPU {name}, a {torch.cuda.get_device_name()}."

@@ -54,7 +54,7 @@ def show_new(
     if experiment and experiment.reference:
         sections = experiment.graphs or [spec]
         matchers: set[Matcher] = {matcher for section in sections for matcher in section.chosen_matchers}
-        checked = check_links([pair, *stated], experiment.reference, sorted(matchers), workspace)
+        checked = check_links([pair, *stated], experiment, sorted(matchers), workspace)
     of_links = [finding for finding in checked if (finding.cause, finding.effect) in stated]
     _show(links, of_links, f"{', '.join(models)}, {spec.method}, {spec.mode}")
     _show_evidence([finding for finding in checked if (finding.cause, finding.effect) == pair], of_links)

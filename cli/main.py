@@ -15,7 +15,7 @@ from cyclopts import App, CycloptsError, Parameter
 from ..adapters.lake.workspace import Workspace
 from ..data_contracts.errors import InputError, KnockonError
 from ..data_contracts.paths import expanded
-from .commands import brief, collect, export, results, review, run, upkeep
+from .commands import brief, collect, doctor, export, results, review, run, upkeep
 from .terminal import complain, showing_warnings
 
 
@@ -45,7 +45,7 @@ exports = app.command(App(name="export", help="Write graphs, tables or a trained
 for parent, commands in (
     (app, (run.read, run.run, run.plan, run.schedule, upkeep.init, upkeep.fetch, upkeep.install_vllm, upkeep.prune)),
     (app, (results.sql, results.cookbook, results.status, results.explain, results.compare)),
-    (app, (collect.collect, brief.brief, export.report, review.review)),
+    (app, (collect.collect, brief.brief, export.report, review.review, doctor.doctor)),
     (exports, (export.graphs, export.table, export.query, export.papers, export.classifier)),
 ):
     for command in commands:

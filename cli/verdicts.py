@@ -24,6 +24,10 @@ _SIGNS = {"positive": "more gives more", "negative": "more gives less", None: "n
 
 def verdict_of(finding: Finding) -> str:
     verdict = f"{finding.verdict.replace('_', ' ')} in {finding.reference}"
+    if (finding.statements or 0) > 1:
+        verdict += f", by {finding.statements} statements" + f" in {finding.documents} documents" * (
+            finding.documents != 1
+        )
     return f"{verdict}: {_REASONS[finding.reason]}" if finding.reason else verdict
 
 

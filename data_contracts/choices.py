@@ -4,3 +4,4 @@ from typing import Literal
 
 Method = Literal["end_to_end", "chains", "mcts"]
 Mode = Literal["clean", "paper"]
+Device = Literal["auto", "cpu", "cuda"]

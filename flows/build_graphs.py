@@ -15,8 +15,8 @@ from ..tasks.graphs.drafting import Drafting
 from ..tasks.graphs.setups import resolve_setups
 from ..tasks.graphs.stale import Published, stale_calls, stale_graphs
 from ..tasks.graphs.tabulating import call_tables, setups_table, tabulated
-from ..tasks.references.matchers import matcher_for
-from ..tasks.references.steps import verdict_steps
+from ..tasks.references.matchers import matchers_for
+from ..tasks.references.steps import known_cascades, verdict_steps
 from ..tasks.step import Step
 from .ingest import Files
 
@@ -53,9 +53,12 @@ def build_graphs(
     calls += [stale_calls(stale, calls, published)] if stale else []
     steps = [*drafts, *(graphs.step for graphs in tables), *calls, *([setups_table(tables, calls)] if tables else [])]
 
+    steps += [reference.step for reference in files.references.values()]
+    steps += [known_cascades(reference.step) for reference in files.references.values() if experiment.corpora]
     matchers: set[Matcher] = {name for setup in setups for name in setup.matchers} if setups else {"semantic"}
     for reference in files.references.values() if pairs else ():
-        for name in sorted(matchers):
-            matcher = matcher_for(name, workspace.lake, reference.key, identities.revision_of)
-            steps += verdict_steps(reference, matcher, tables, {dataset: one.step for dataset, one in pairs.items()})
+        for matcher in matchers_for(sorted(matchers), workspace.lake, reference, identities.revision_of):
+            steps += verdict_steps(
+                reference.step, matcher, tables, {dataset: one.step for dataset, one in pairs.items()}
+            )
     return Graphs(steps, drafts, sets)

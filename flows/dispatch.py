@@ -183,7 +183,7 @@ class Dispatcher:
                 step.work,
                 job.calls,
                 run,
-                Placement(self._workers.topic, bool(job.worker), own_gpu),
+                Placement(self._workers.topic, bool(job.worker), own_gpu, plan.experiment.compute.device),
                 wait_for=_edges(self._task_runs_before(job.steps)),
             )
         for one in job.steps:

@@ -31,7 +31,7 @@ class Plan:
         self.unanswered: dict[str, str] = {}
         self.failed: dict[str, tuple[Step, Exception]] = {}
         self._identities = identities
-        self._files = look_at_files(experiment, workspace.lake)
+        self._files = look_at_files(experiment, workspace, identities)
         self.draw(FLOWS)
 
     def draw(self, moved: Collection[str]) -> None:
@@ -45,7 +45,8 @@ class Plan:
             self._bridges = bridge_steps(*context, scoring.cascades)
 
         # What a failure blocks is left out of the steps that gather from many, so that the rest can be published.
-        asking = with_upstream([*self._named[READ_POSTS], *self._bridges.values()])
+        references = (reference.step for reference in self._files.references.values())
+        asking = with_upstream([*references, *self._named[READ_POSTS], *self._bridges.values()])
         blocked = self._blocked(asking)
         if BUILD_GRAPHS in moved or (posts_moved and self._bridges):
             bridges = {name: step for name, step in self._bridges.items() if step.key not in blocked}

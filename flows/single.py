@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import polars as pl
-
 from ..adapters.devices import count_gpus
 from ..adapters.lake.frames import read
 from ..adapters.lake.workspace import Workspace
@@ -13,21 +11,23 @@ from ..adapters.llm.connect import Access
 from ..adapters.llm.identities import Identities
 from ..adapters.progress import report_warning
 from ..data_contracts.errors import InputError
-from ..data_contracts.experiment.experiment import BudgetSpec
+from ..data_contracts.experiment.experiment import BudgetSpec, Experiment
 from ..data_contracts.experiment.graphs import GraphsSpec, Matcher
 from ..data_contracts.experiment.models import ModelSpec
-from ..data_contracts.experiment.section import Source
 from ..data_contracts.tables.sources import REJECTED_ROWS
-from ..data_contracts.tables.validity import REFERENCE_PAIRS, REFERENCE_STATEMENTS
+from ..data_contracts.tables.validity import REFERENCE_PAIRS
 from ..models.graphs.assemble import assemble
 from ..models.graphs.findings import Finding, findings
 from ..models.graphs.graph import Graph, Pair
 from ..models.graphs.methods import draft, expected_calls
 from ..tasks.asking import consulting
-from ..tasks.inputs.pairs import ingest_reference
-from ..tasks.references.judging import evidence_frame, judged, verdict_frame
-from ..tasks.references.matchers import matcher_for
+from ..tasks.calls import mining_model
+from ..tasks.loaded import keeping_loaded
+from ..tasks.references.judging import evidence_frame, judged, verdict_frame, with_statements
+from ..tasks.references.matchers import matchers_for
+from ..tasks.references.sources import plan_reference
 from ..tasks.run_context import RunContext, within
+from ..tasks.step import with_upstream
 
 # In place of a run id, on the calls that no run made.
 SINGLE_GRAPH = "single graph"
@@ -61,29 +61,31 @@ async def build_one(pair: Pair, models: Mapping[str, ModelSpec], spec: GraphsSpe
 
 
 def check_links(
-    links: Sequence[tuple[str, str]],
-    references: Mapping[str, Source],
-    matchers: Sequence[Matcher],
-    workspace: Workspace,
+    links: Sequence[tuple[str, str]], experiment: Experiment, matchers: Sequence[Matcher], workspace: Workspace
 ) -> list[Finding]:
-    """Embeddings and matches are stored in the workspace, where runs find them too."""
+    """By the experiment's references. What is mined, embedded and matched is stored where runs find it too."""
     found: list[Finding] = []
-    with workspace.locked():
-        identities = Identities(workspace)
-        for name, source in references.items():
-            step = ingest_reference(workspace.lake, name, source)
-            step.run()
-            edges = _usable_edges(name, step.folder)
-            for matcher_name in matchers:
-                matcher = matcher_for(matcher_name, workspace.lake, step.key, identities.revision_of)
-                *_, judgements = judged(links, matcher, edges)
-                rows = _with_statements(verdict_frame(judgements), evidence_frame(judgements), step.folder)
-                found += findings({**row, "reference": name, "matcher": matcher_name} for row in rows.to_dicts())
+    with workspace.locked(), keeping_loaded():
+        identities = Identities(workspace, asks_servers=True)
+        for name, spec in experiment.reference.items():
+            reference = plan_reference(workspace, name, spec, mining_model(name, experiment, identities))
+            for step in with_upstream([reference.step]):
+                with within(RunContext(SINGLE_GRAPH, experiment.budget, min(step.vllm_gpus, count_gpus()))):
+                    step.run()
+            folder = reference.step.folder
+            _check_rows(name, folder)
+            for matcher in matchers_for(matchers, workspace.lake, reference, identities.revision_of):
+                *_, judgements = judged(links, matcher, folder)
+                quoted = with_statements(evidence_frame(judgements), folder)
+                rows = verdict_frame(judgements, folder).join(
+                    quoted, on=["cause", "effect"], how="left", maintain_order="left_right"
+                )
+                found += findings({**row, "reference": name, "matcher": matcher.name} for row in rows.to_dicts())
         identities.save()
     return found
 
 
-def _usable_edges(name: str, folder: Path) -> pl.DataFrame:
+def _check_rows(name: str, folder: Path) -> None:
     edges, rejected = read(folder, REFERENCE_PAIRS.name), read(folder, REJECTED_ROWS.name)
     if len(rejected):
         first = rejected.row(0, named=True)
@@ -94,11 +96,3 @@ def _usable_edges(name: str, folder: Path) -> pl.DataFrame:
         if edges.is_empty():
             raise InputError(problem)
         report_warning(problem)
-    return edges
-
-
-def _with_statements(verdicts: pl.DataFrame, evidence: pl.DataFrame, reference_folder: Path) -> pl.DataFrame:
-    edge = {"cause": "reference_cause", "effect": "reference_effect"}
-    statements = read(reference_folder, REFERENCE_STATEMENTS.name).rename(edge)
-    quoted = evidence.join(statements, on=list(edge.values()), maintain_order="left_right")
-    return verdicts.join(quoted, on=list(edge), how="left", maintain_order="left_right")

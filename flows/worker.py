@@ -18,8 +18,9 @@ from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
 from prefect.runtime import task_run
 
-from ..adapters.devices import claim_torch_device
+from ..adapters.devices import torch_device
 from ..adapters.progress import Advance, listening
+from ..data_contracts.choices import Device
 from ..data_contracts.errors import KnockonError, Refusals
 from ..tasks.loaded import keeping_loaded
 from ..tasks.run_context import RunContext, within
@@ -40,6 +41,7 @@ class Placement:
     has_machine: bool
     # Whether Dask has set a GPU aside for torch.
     has_gpu: bool
+    device: Device
 
 
 class _Abandoned(BaseException):
@@ -74,8 +76,14 @@ def make_results(
     set_library_defaults()
     log = get_run_logger()
     try:
-        machine = _whole_machine(placement.has_gpu) if placement.has_machine else nullcontext()
-        with within(run), machine, keeping_loaded(), Refusals() as refusals:
+        machine = _whole_machine(placement) if placement.has_machine else nullcontext()
+        with (
+            listening(_reporter(placement.topic, 0, len(calls))),
+            within(run),
+            machine,
+            keeping_loaded(),
+            Refusals() as refusals,
+        ):
             for done, (folder, arguments) in enumerate(calls):
                 with listening(report := _reporter(placement.topic, done, len(calls))), refusals.noted():
                     report(Advance(0, 1))
@@ -113,12 +121,13 @@ def _reporter(topic: str, done: int, total: int) -> Callable[[Advance | str], No
 
 
 @contextmanager
-def _whole_machine(has_gpu: bool) -> Iterator[None]:
+def _whole_machine(placement: Placement) -> Iterator[None]:
     import torch
 
     torch.set_num_threads(usable_cores())
     try:
-        with claim_torch_device() if has_gpu else nullcontext():
+        with torch_device(placement.device, placement.has_gpu) as device:
+            get_run_logger().info("Torch computes on %s", device)
             yield
     finally:
         gc.collect()

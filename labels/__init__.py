@@ -1,9 +1,10 @@
-"""The labels that the ready reader was trained on, and their guide."""
+"""The labels that the ready reader and the miner were trained on, and their guides."""
 
 from pathlib import Path
 
 POSTS = Path(__file__).with_name("posts.jsonl")
 WRITTEN = Path(__file__).with_name("written.jsonl")
+STATEMENTS = Path(__file__).with_name("statements.jsonl")
 _SOURCES = Path(__file__).with_name("sources.sha256")
 
 

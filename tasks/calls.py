@@ -1,4 +1,4 @@
-"""What the steps that ask a model about posts have in common: the model, and their rows in `llm_calls`."""
+"""What the steps that ask a model about posts or sentences have in common: the model, and their rows in `llm_calls`."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -12,12 +12,13 @@ from ..adapters.llm.connect import Access
 from ..adapters.llm.identities import Identities
 from ..data_contracts.errors import InputError
 from ..data_contracts.experiment.experiment import Experiment, suggestion
+from ..data_contracts.experiment.references import MinedSpec
 from ..data_contracts.tables.graphs import LLM_CALLS
 from ..data_contracts.tables.labels import CASCADE_PAIRS, LABEL_REQUESTS
 from .step import Step
 
 # Each has a table of the same name, with a call_id for each question.
-ASKING_STAGES = (LABEL_REQUESTS.name, CASCADE_PAIRS.name)
+ASKING_STAGES = (LABEL_REQUESTS.name, CASCADE_PAIRS.name, "statement_requests")
 STAGE = "tweet_calls"
 
 
@@ -30,8 +31,15 @@ def live_model(name: str, place: str, experiment: Experiment, identities: Identi
     return Access(spec, identities.of(spec))
 
 
+def mining_model(name: str, experiment: Experiment, identities: Identities) -> Access | None:
+    spec = experiment.reference[name]
+    if isinstance(spec, MinedSpec) and spec.model:
+        return live_model(spec.model, f"reference.{name}.model", experiment, identities)
+    return None
+
+
 def call_steps(steps: Iterable[Step], workspace: Workspace) -> list[Step]:
-    """Publish in `llm_calls` the calls behind the labellers and bridges among `steps`.
+    """Publish in `llm_calls` the calls behind the labellers, bridges and miners among `steps`.
 
     There is one for each model, because two corpora that share a tweet share its call.
     """
@@ -45,7 +53,7 @@ def call_steps(steps: Iterable[Step], workspace: Workspace) -> list[Step]:
             STAGE,
             version=1,
             subject=asking[0].constants["model"],
-            title=f"tabulate the calls to {asking[0].constants['model']} about posts",
+            title=f"tabulate the calls to {asking[0].constants['model']} about texts",
             inputs={},
             work=tabulate_calls,
             arguments=(CallStore(workspace.calls), model_key, sorted(asking, key=lambda step: step.key)),

@@ -92,7 +92,9 @@ class Step:
 
     @property
     def needs_machine(self) -> bool:
-        return self.uses_model or any(model.spec.kind == "embedded" for model in self.asks)
+        return self.uses_model or any(
+            model.spec.kind == "embedded" or (model.spec.kind == "vllm" and not model.spec.gpus) for model in self.asks
+        )
 
     @property
     def vllm_gpus(self) -> int:

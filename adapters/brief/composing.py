@@ -13,6 +13,7 @@ from .findings import Findings, read_findings
 from .news import news
 from .notes import notes
 from .rows import sections
+from .science import against_science
 from .since import moment_of
 
 
@@ -36,6 +37,7 @@ def compose(
         sections=(
             *([news(evidence, moments)] if moments else []),
             *sections(evidence, moments or [None] * len(evidence)),
+            *against_science(evidence),
         ),
         notes=tuple(notes(evidence, unmasked)),
     )

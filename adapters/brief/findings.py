@@ -75,6 +75,7 @@ class Findings:
     reports: dict[tuple[str, str], list[Post]]
     links: dict[tuple[str, str | None, str], list[Post]]
     chains: list[Record]
+    science: list[Record]
     gaps: list[Record]
     region: list[Record]
     precision: list[Record]
@@ -156,6 +157,7 @@ def _findings(database: duckdb.DuckDBPyConnection, found: Record) -> Findings:
         reports=posts("reports", 2, counted_only=list(COUNTED_ONLY)),
         links=posts("links", 3, classifier_id=classifier_id, left_out=list(NO_KNOCK_ON)),
         chains=records("chains", classifier_id=classifier_id),
+        science=records("science", classifier_id=classifier_id),
         gaps=records("gaps"),
         region=records("region"),
         precision=records("precision"),

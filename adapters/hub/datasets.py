@@ -1,6 +1,7 @@
 """Each public data set's pinned source, checksums, terms and citation."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from ...labels import source_checksums
 
@@ -67,6 +68,14 @@ def _labelled_texts(repository: str) -> tuple[Download, ...]:
     return tuple(Download(path, checksum, path.partition("/")[2]) for path, checksum in files.items())
 
 
+def _chapters() -> tuple[Download, ...]:
+    lines = Path(__file__).with_name("ipcc-ar6.sha256").read_text().splitlines()
+    return tuple(
+        Download(f"ipcc-ar6/{chapter}.html", checksum, f"cleaned_content/{chapter}/html_with_ids.html")
+        for checksum, chapter in map(str.split, lines)
+    )
+
+
 _SHARE_ALIKE = "CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/): give credit, and share alike."
 
 DATA_SETS = {
@@ -94,6 +103,31 @@ DATA_SETS = {
         terms=_SHARE_ALIKE,
         citation="Allein, Pineda-Castañeda, Rocci and Moens (2026), ClimateCause: Complex and Implicit Causal "
         "Structures in Climate Change Reports. Findings of ACL 2026.",
+    ),
+    "ipcc-ar6": DataSet(
+        title="The 47 chapters of the IPCC's Sixth Assessment Report, as semanticClimate marked them up",
+        repository="semanticClimate/ipcc",
+        commit="2e39bf5303efa821b00cc201d5bfa627c52f60f6",
+        downloads=_chapters(),
+        terms="The text is the IPCC's copyright (https://www.ipcc.ch/copyright/). This copy is for your own, "
+        "non-commercial use. Do not pass it on, nor the statements mined from it, which workspaces, reports and "
+        "exports hold. Ask the IPCC for any other use.",
+        citation="IPCC (2021, 2022), Climate Change 2021: The Physical Science Basis; Climate Change 2022: Impacts, "
+        "Adaptation and Vulnerability; Climate Change 2022: Mitigation of Climate Change. Cambridge University Press.",
+    ),
+    "hazard-profiles": DataSet(
+        title="The Hazard Information Profiles of 2025: 281 hazards, with their causes and effects",
+        repository="khawkins98/hips-multihazard",
+        commit="e329572e1c6a8042bb928f1adf7cb91ab0ba6694",
+        downloads=(
+            Download(
+                "hazard-profiles.json",
+                "609c6c491240d37c9204e3e6479bc9f080be42f41463494c8611557d4787597e",
+                "public/data/hips.json",
+            ),
+        ),
+        terms="CC BY 4.0 (https://creativecommons.org/licenses/by/4.0/): give credit.",
+        citation="UNDRR and the International Science Council (2025), Hazard Information Profiles.",
     ),
     "eventstoryline": DataSet(
         title="EventStoryLine v0.9, news with causal links labelled by people",

@@ -94,11 +94,26 @@ def download(name: str, revision: str) -> Path:
     )
 
 
-def _look_up(name: str, revision: str | None) -> "ModelInfo":
+def missing_bytes(name: str, revision: str) -> tuple[int, int]:
+    """What `download` would fetch, and the size of the weights."""
+    with _explained(name, revision):
+        folder = _local_folder(name) or _cached_snapshot(name, revision)
+    if folder:
+        sizes = {file.name: file.stat().st_size for file in folder.iterdir()}
+    else:
+        sizes = {file.rfilename: file.size or 1 for file in _look_up(name, revision, with_sizes=True).siblings or ()}
+    totals = (
+        sum(size for file, size in sizes.items() if any(fnmatch(file, p) for p in kind)) for kind in _WEIGHT_FORMATS
+    )
+    weights = next(filter(None, totals), 0)
+    return 0 if folder else max(weights, 1), weights
+
+
+def _look_up(name: str, revision: str | None, with_sizes: bool = False) -> "ModelInfo":
     from huggingface_hub import HfApi
 
     with _explained(name, revision):
-        info = HfApi().model_info(name, revision=revision, timeout=TIMEOUT_SECONDS)
+        info = HfApi().model_info(name, revision=revision, timeout=TIMEOUT_SECONDS, files_metadata=with_sizes)
     if not _COMMIT.fullmatch(info.sha or ""):
         raise _unreachable(name, "its answer named no commit")
     return info

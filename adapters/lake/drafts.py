@@ -23,6 +23,13 @@ def as_json(draft: Draft) -> str:
     return _JSON.dump_json(draft).decode()
 
 
+def from_json(text: str, model: str) -> Draft:
+    """With `model` for a lone model's name."""
+    draft = _JSON.validate_json(text)
+    chains = (replace(chain, models=tuple(name or model for name in chain.models)) for chain in draft.chains)
+    return replace(draft, chains=tuple(chains))
+
+
 def load_drafts(folder: Path, keys: Iterable[str], model: str) -> dict[str, tuple[Draft, list[str]]]:
     """Each draft, with `model` for a lone model's name, and the calls that went into it."""
     wanted = pl.DataFrame({"key": list(keys)}, {"key": pl.String})
@@ -30,9 +37,4 @@ def load_drafts(folder: Path, keys: Iterable[str], model: str) -> dict[str, tupl
         rows = read(folder, STAGE, "key", *SCHEMA).join(wanted, on="key", how="semi")
     else:
         rows = Memo(folder).read(wanted, SCHEMA)
-    return {key: (_signed(_JSON.validate_json(draft), model), call_ids) for key, draft, call_ids in rows.iter_rows()}
-
-
-def _signed(draft: Draft, model: str) -> Draft:
-    chains = (replace(chain, models=tuple(name or model for name in chain.models)) for chain in draft.chains)
-    return replace(draft, chains=tuple(chains))
+    return {key: (from_json(draft, model), call_ids) for key, draft, call_ids in rows.iter_rows()}

@@ -62,6 +62,10 @@ class Memo:
         stored = pl.concat([empty, *self.chunks(inputs.select("key").unique(), *outputs)])
         return inputs.join(stored, on="key", maintain_order="left")
 
+    def files(self, *columns: str) -> Iterator[pl.DataFrame]:
+        """All that is stored, a file at a time."""
+        return (rows for _, rows in self._readable(*columns))
+
     def count(self, column: str) -> int:
         """The rows in which the column is true."""
         return sum(int(rows[column].sum()) for _, rows in self._readable(column))

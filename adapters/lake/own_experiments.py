@@ -17,7 +17,13 @@ from .workspace import Workspace
 _HEADER = "# Written by `knockon read`. Copy it elsewhere to add settings of your own, and `knockon run` the copy.\n"
 
 
-def reading_experiment(workspace: Workspace, paths: Sequence[Path], name: str | None, settings: dict[str, Any]) -> Path:
+def reading_experiment(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    name: str | None,
+    settings: dict[str, Any],
+    references: dict[str, Any] | None = None,
+) -> Path:
     """The experiment and its corpus share a name. With none given, it is the first path's, and takes over no results
     but those of the same files."""
     if missing := [path for path in paths if not path.exists()]:
@@ -39,7 +45,7 @@ def reading_experiment(workspace: Workspace, paths: Sequence[Path], name: str | 
         "name": name,
         "corpora": {name: {"path": given, **settings}},
         "classifiers": {"reader": {"score": [name]}},
-    }
+    } | ({"reference": references} if references else {})
     write_text(_file(workspace, name), _HEADER + tomli_w.dumps(values))
     return _file(workspace, name)
 

@@ -48,6 +48,10 @@ class Workspace:
         return self.root / "reports"
 
     @property
+    def logs(self) -> Path:
+        return self.root / "logs"
+
+    @property
     def identities(self) -> Path:
         return self.root / "identities.json"
 

@@ -11,6 +11,7 @@ from functools import cache
 from ...data_contracts.errors import KnockonError
 from ...data_contracts.experiment.models import ModelSpec
 from ...models.llm import Reply, Request
+from ..lake.workspace import Workspace
 from ..progress import report_warning
 from .backend import Backend, Completion, ModelUnavailable
 from .budget import Budget
@@ -125,9 +126,10 @@ class Connection:
 
             return open_embedded(str(spec.name), str(identity.revision))
         if spec.kind == "vllm":
-            from .vllm import open_vllm
+            from .vllm.server import open_vllm
 
-            return open_vllm(spec, identity, self._access.devices, self._gate)
+            logs = Workspace(self._shared.store.folder.parent).logs
+            return open_vllm(spec, identity, self._access.devices, self._gate, logs)
         from .served.backend import open_server
         from .served.sender import Sender
 

@@ -29,6 +29,7 @@ class _Listed(BaseModel):
     id: str
     root: str | None = None  # vLLM's: where the weights came from
     max_model_len: int | None = None
+    owned_by: Any = None
 
 
 class Listing(Response):

@@ -11,7 +11,9 @@ from pydantic_core import ErrorDetails
 from ...data_contracts.errors import InputError
 from ...data_contracts.experiment.experiment import Experiment, suggestion
 from ...data_contracts.experiment.retired import without_retired
+from ...data_contracts.experiment.section import Source
 from ..progress import report_warning
+from .documents.blocks import SURE_SUFFIXES
 
 MAX_FILE_BYTES = 10_000_000
 S = TypeVar("S", bound=BaseModel)
@@ -97,3 +99,12 @@ def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield annotation
     for argument in get_args(annotation):
         yield from _sections_in(argument)
+
+
+def given_reference(path: Path, mined: bool | None = None) -> dict[str, Any]:
+    """The section for a reference that is named by its path alone."""
+    if mined is None:
+        mined = any(
+            file.suffix.lower() in SURE_SUFFIXES for file in validated(Source, {"path": path}, "reference").path
+        )
+    return {"documents" if mined else "path": str(path)}

@@ -42,17 +42,23 @@ def whole_characters(text: str) -> str:
 
 # Given a file and its columns' values, raises `InputError` where they leave its meaning open.
 Inspection = Callable[[Path, Fields, Mapping[str, Sequence[Any]]], None]
+# Gives the rows of a JSON object that is in a form of its own, and None for any other.
+Unwrapping = Callable[[dict[str, Any]], list[Any] | None]
 
 
 def read_records(
-    paths: Sequence[Path], fields: Fields, use: Callable[[Record, Tally], None], inspect: Inspection | None = None
+    paths: Sequence[Path],
+    fields: Fields,
+    use: Callable[[Record, Tally], None],
+    inspect: Inspection | None = None,
+    unwrap: Unwrapping = held_list,
 ) -> Tally:
     """Hand each row that is not empty to `use`, which counts it in the tally or raises `RowError`."""
     tally = Tally()
     with Refusals() as refusals:
         for path in paths:
             with refusals.noted():
-                for item, values in _named(path, fields, inspect):
+                for item, values in _named(path, list(_items(path, fields, unwrap)), fields, inspect):
                     try:
                         if item.fault:
                             raise RowError(item.fault)
@@ -64,8 +70,10 @@ def read_records(
     return tally
 
 
-def _named(path: Path, fields: Fields, inspect: Inspection | None) -> Iterator[tuple[Item, dict[str, Any]]]:
-    items, columns = list(_items(path, fields)), dict[str, list[Any]]()
+def _named(
+    path: Path, items: list[Item], fields: Fields, inspect: Inspection | None
+) -> Iterator[tuple[Item, dict[str, Any]]]:
+    columns = dict[str, list[Any]]()
     for item in items:
         for name, value in () if item.fault else item.value.items():
             columns.setdefault(name, []).append(value)
@@ -81,7 +89,7 @@ def _named(path: Path, fields: Fields, inspect: Inspection | None) -> Iterator[t
         yield item, {name: item.value[key] for name, key in matches[keys].items()}
 
 
-def _items(path: Path, fields: Fields) -> Iterator[Item]:
+def _items(path: Path, fields: Fields, unwrap: Unwrapping) -> Iterator[Item]:
     scanned, size = scan(path, fields), 0
     for item in scanned.items():
         if (size := size + len(item.raw)) > MAX_FILE_MEGABYTES * 10**6:
@@ -89,7 +97,7 @@ def _items(path: Path, fields: Fields) -> Iterator[Item]:
         is_wrapper = (
             scanned.format == "json_document" and isinstance(item.value, dict) and fields.missing([*item.value])
         )
-        held = held_list(item.value) if is_wrapper else None
+        held = unwrap(item.value) or held_list(item.value) if is_wrapper else None
         for one in (Item(number, value) for number, value in enumerate(held, 1)) if held else [item]:
             if one.fault != EMPTY_ROW:
                 yield one if one.fault or isinstance(one.value, dict) else Item(one.line, None, one.raw, BROKEN_JSON)

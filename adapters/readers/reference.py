@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from .hazard_profiles import hazard_links
 from .reading import Reading, RowError, Tally
 from .records import Record, read_records
 from .relations import CAUSE_NAMES, EFFECT_NAMES, POLARITY_NAMES, check_meaning, event, sign
@@ -23,18 +24,21 @@ _FIELDS = Fields(
         "statement": ("ipccText", "statement", "sentence", "evidence", "quote"),
         "section": ("section", "Part of", "chapter"),
         "confidence": ("confidenceLabel", "confidence"),
+        "document": ("document",),
         "causal": ("causal", "is_causal"),
     },
     required=(("cause",), ("effect",)),
 )
-_SCHEMA = pl.Schema({name: pl.String() for name in _FIELDS.usual if name != "causal"})
+STATEMENT_ROWS = pl.Schema(
+    {name: pl.String() for name in _FIELDS.usual if name != "causal"} | {"probability": pl.Float64()}
+)
 _YES = ("yes", "y", "true", "t", "1", "1.0")
 _NO = ("no", "n", "false", "f", "0", "0.0")
 
 
 def read_reference(paths: Sequence[Path], columns: Mapping[str, str]) -> Reading:
     """One row for each causal row, with its events in lower case. Several rows may state one edge."""
-    return read_records(paths, _FIELDS.choosing(columns), _use, check_meaning).reading(_SCHEMA)
+    return read_records(paths, _FIELDS.choosing(columns), _use, check_meaning, hazard_links).reading(STATEMENT_ROWS)
 
 
 def distinct_edges(statements: pl.DataFrame) -> pl.DataFrame:
@@ -62,6 +66,8 @@ def _use(record: Record, tally: Tally) -> None:
             record.text("statement"),
             record.text("section"),
             record.text("confidence"),
+            record.text("document") or record.file,
+            None,
         )
     )
 

@@ -37,7 +37,14 @@ def run(experiment: Path | None = None, /, *, retry_failed: bool = False, ui: bo
 
 
 def read(
-    paths: list[Path], /, *, name: str | None = None, region: Words = None, sample_every: int = 1, workspace: Home
+    paths: list[Path],
+    /,
+    *,
+    name: str | None = None,
+    region: Words = None,
+    sample_every: int = 1,
+    reference: list[Path] | None = None,
+    workspace: Home,
 ) -> int:
     """Read posts with the ready reader, and say what happened and what caused it.
 
@@ -46,13 +53,18 @@ def read(
         name: For the corpus and its results. The default is the first path's.
         region: Where the disaster is, such as Texas Louisiana. The default is inferred from the posts.
         sample_every: Keep one post in this many.
+        reference: A table of known links, such as the hazard profiles, or documents to mine for them.
     """
     from ...adapters.lake.own_experiments import reading_experiment
+    from ...adapters.readers.experiment_file import given_reference
 
     if sample_every < 1:
         raise InputError("--sample-every must be at least 1.")
     settings = {"sample_every": sample_every} | ({"region": region} if region else {})
-    return _run_and_tell(reading_experiment(workspace, paths, name, settings), workspace)
+    references = {path.resolve().stem: given_reference(path.resolve()) for path in reference or ()}
+    if len(references) < len(reference or ()):
+        raise InputError("Two references have one name. Rename one of the files.")
+    return _run_and_tell(reading_experiment(workspace, paths, name, settings, references), workspace)
 
 
 def _run_and_tell(experiment: Path | None, workspace: Workspace, retry_failed: bool = False) -> int:

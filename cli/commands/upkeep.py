@@ -27,7 +27,7 @@ def init(folder: Path = Path(), /) -> None:
 
 
 def fetch(
-    names: list[Literal["polaris", "ipcc", "eventstoryline", "crisislex", "idrisi"]],
+    names: list[Literal["polaris", "ipcc", "ipcc-ar6", "hazard-profiles", "eventstoryline", "crisislex", "idrisi"]],
     /,
     *,
     to: Path = Path("data"),
@@ -54,11 +54,15 @@ def fetch(
         say("")
 
 
-def install_vllm() -> None:
-    """Install vLLM in an environment of its own, for serve = "vllm"."""
-    from ...adapters.llm.vllm import install_vllm
+def install_vllm(version: str | None = None, /) -> None:
+    """Install vLLM in an environment of its own, for serve = "vllm".
 
-    say(f'vLLM is installed at {install_vllm()}. Models with serve = "vllm" will use it.')
+    Args:
+        version: Such as 0.36.0. Several can be installed, and a model's `vllm_version` chooses.
+    """
+    from ...adapters.llm.vllm.installation import OLDEST, install_vllm
+
+    say(f'vLLM is installed at {install_vllm(version or OLDEST)}. Models with serve = "vllm" will use it.')
 
 
 def prune(*, keep: int, replies: bool = False, dry_run: bool = False, workspace: Home) -> None:

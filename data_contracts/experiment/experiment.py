@@ -14,12 +14,14 @@ from pydantic import (
     model_validator,
 )
 
+from ..choices import Device
 from .classifiers import ClassifierSpec
 from .graphs import GraphsSpec, PairsSpec
 from .labels import CascadePairs
 from .models import ModelSpec
 from .own_types import TypeSpec, check_types
-from .section import Names, Section, Source
+from .references import ReferenceSpec, reference_section
+from .section import Names, Section
 from .tweets import CorpusSpec
 
 MAX_NAME_LENGTH = 200
@@ -43,6 +45,7 @@ def _pairs_section(value: Any, info: ValidationInfo) -> PairsSpec | CascadePairs
 class Compute(Section):
     workers: int | None = Field(default=None, ge=1, le=1024)
     scheduler: str | None = None
+    device: Device = "auto"
 
     @model_validator(mode="after")
     def _one_cluster(self) -> Self:
@@ -65,7 +68,7 @@ class BudgetSpec(Section):
 class Experiment(Section):
     name: Name
     pairs: dict[Name, Annotated[SerializeAsAny[PairsSpec | CascadePairs], PlainValidator(_pairs_section, Any)]] = {}
-    reference: dict[Name, Source] = {}
+    reference: dict[Name, Annotated[SerializeAsAny[ReferenceSpec], PlainValidator(reference_section, Any)]] = {}
     models: dict[Name, ModelSpec] = {}
     crowds: dict[Name, Annotated[Names, Field(min_length=1)]] = {}
     graphs: tuple[GraphsSpec, ...] = ()

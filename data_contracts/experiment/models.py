@@ -27,10 +27,22 @@ _SERVED_KEYS = {
 _KINDS: dict[Kind, tuple[str, set[str]]] = {
     "recorded": ("a model with `chains`", {"chains", "name", "revision"}),
     "server": ("a model with a `url`", {"url", "api_key_env", "requests_per_minute", *_SERVED_KEYS}),
-    "vllm": ('a model with `serve = "vllm"`', {"serve", "gpus", "vllm_args", *_SERVED_KEYS}),
+    "vllm": ('a model with `serve = "vllm"`', {"serve", "gpus", "vllm_args", "vllm_version", *_SERVED_KEYS}),
     "embedded": ("an embedded model", {"name", "revision"}),
 }
-OPTIONAL_FIELDS = ("temperature", "top_p", "seed", "max_tokens", "stop", "logit_bias", "response_format")
+# What switches off the sampling settings that vLLM would otherwise take from each model's own config.
+VLLM_SAMPLING = {"top_k": -1, "min_p": 0, "repetition_penalty": 1}
+VLLM_VERSION_FORM = r"^\d+\.\d+\.\d+(\.post\d+)?$"
+OPTIONAL_FIELDS = (
+    "temperature",
+    "top_p",
+    "seed",
+    "max_tokens",
+    "stop",
+    "logit_bias",
+    "response_format",
+    *VLLM_SAMPLING,
+)
 _OWN_FIELDS = ("model", "messages", "stream", "n", "logit_bias")
 _SECRET_NAME = re.compile(
     r"(api|access|auth|bearer|hf)[-_]?(key|token)$|^(key|token)$|secret|password|authorization", re.IGNORECASE
@@ -79,7 +91,9 @@ class ModelSpec(Section):
     tokenizer: str | None = Field(default=None, min_length=1)
 
     serve: Literal["vllm"] | None = None
-    gpus: int = Field(default=1, ge=1)
+    # 0 for a build of vLLM that runs on the processor.
+    gpus: int = Field(default=1, ge=0)
+    vllm_version: str | None = Field(default=None, pattern=VLLM_VERSION_FORM)
     vllm_args: tuple[str, ...] = ()
 
     chains: dict[str, Files] = Field(default_factory=dict)

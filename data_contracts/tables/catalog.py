@@ -26,4 +26,4 @@ TABLES = {
     )
 }
 # Each is defined by sql/views/<name>.sql.
-VIEWS = {view.name: view for view in (*graphs.VIEWS, *validity.VIEWS, *evidence.VIEWS, *impacts.VIEWS, *cascades.VIEWS)}
+VIEWS = {view.name: view for view in (*graphs.VIEWS, *evidence.VIEWS, *impacts.VIEWS, *cascades.VIEWS, *validity.VIEWS)}

@@ -96,7 +96,7 @@ LLM_CALLS = Table(
         Column("completion_tokens", "integer", "Tokens out.", nullable=True, minimum=0),
         Column("latency_seconds", "number", "Time from asking to the reply.", minimum=0),
         Column("bans_applied", "boolean", "Whether token bans were applied; null with no bans.", nullable=True),
-        Column("adjustments", "text", "What was changed in the request because the server refused it.", nullable=True),
+        Column("adjustments", "text", "What the server refused, and what vLLM was told to sample with.", nullable=True),
     ),
 )
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from ..table import Column, Table
+from .cascades import CASCADE_SUMMARY
 from .graphs import CAUSE, DATASET, EFFECT, GRAPH_COLUMNS, PAIR_ID, POLARITY, SETUP_COLUMNS
 
 REFERENCE = Column("reference", "text", "The name of the [reference] section.")
@@ -28,7 +29,13 @@ REASON = Column(
     nullable=True,
     one_of=("unmatched", "same_event", "no_path", "negative_polarity", "conflicting", "unknown_sign"),
 )
-_JUDGEMENT = (VERDICT, IS_VALID, REASON)
+_JUDGEMENT = (
+    VERDICT,
+    IS_VALID,
+    REASON,
+    Column("statements", "integer", "The reference's distinct statements behind the verdict.", nullable=True),
+    Column("documents", "integer", "The documents in which they stand.", nullable=True),
+)
 _STATEMENT = (
     POLARITY,
     Column(
@@ -41,6 +48,8 @@ _STATEMENT = (
     Column("statement", "text", "The source's sentence.", nullable=True),
     Column("section", "text", "Where in the source it stands.", nullable=True),
     Column("confidence", "text", "How sure the source is, in its own words.", nullable=True),
+    Column("document", "text", "The document that it stands in, or else the reference's file.", nullable=True),
+    Column("probability", "number", "The built-in miner's score, which is not calibrated.", nullable=True, maximum=1),
 )
 
 REFERENCE_PAIRS = Table(
@@ -70,7 +79,7 @@ REFERENCE_PAIRS = Table(
 
 REFERENCE_STATEMENTS = Table(
     "reference_statements",
-    "One row per causal row of a reference: the source's words for an edge of reference_pairs.",
+    "One row per causal row of a reference, or mined statement: the source's words for an edge of reference_pairs.",
     key=(),
     columns=(REFERENCE, CAUSE, EFFECT, *_STATEMENT),
 )
@@ -172,6 +181,60 @@ KEY_EVENTS = Table(
     ),
 )
 
+CHANCE_VERDICTS = Table(
+    "chance_verdicts",
+    "What a reference says of a set-up's links once their effects are shuffled, summed over several shuffles.",
+    key=(),
+    columns=(
+        *SETUP_COLUMNS,
+        REFERENCE,
+        MATCHER,
+        Column("links", "integer", "Shuffled links, repeats included.", minimum=1),
+        Column("valid", "integer", "Those that the reference supports.", minimum=0),
+        Column("invalid", "integer", "Those that it has in reverse or with the other sign.", minimum=0),
+        Column("distinct_valid", "integer", "The valid ones that differ in more than letter case.", minimum=0),
+        Column("distinct_invalid", "integer", "The invalid ones that do.", minimum=0),
+    ),
+)
+
+_TYPES = (Column("cause", "text", "The cause's event type."), Column("effect", "text", "The effect's event type."))
+_KNOWN = (
+    Column("statements", "integer", "The reference's statements that link the two directly.", minimum=0),
+    Column("documents", "integer", "The documents in which they stand.", minimum=0),
+    Column("reference_cause", "text", "One such statement's cause, as in reference_statements.", nullable=True),
+    Column("reference_effect", "text", "Its effect.", nullable=True),
+    Column("statement", "text", "Its sentence.", nullable=True),
+    Column("section", "text", "Where it stands.", nullable=True),
+)
+
+KNOWN_CASCADES = Table(
+    "known_cascades",
+    "One row per reference and pair of event types that it links directly.",
+    key=("reference", "cause", "effect"),
+    columns=(REFERENCE, *_TYPES, *_KNOWN),
+)
+
+CASCADE_VERDICTS = Table(
+    "cascade_verdicts",
+    "One row per row of cascade_summary and reference: whether the reference knows the cascade.",
+    key=("classifier_id", "corpus", "cause", "cause_name", "effect", "reference"),
+    columns=(
+        *(
+            column
+            for column in CASCADE_SUMMARY.columns
+            if column.name in (*CASCADE_SUMMARY.key, "classifier", "tweets")
+        ),
+        REFERENCE,
+        Column(
+            "verdict",
+            "text",
+            "known (a direct link), unknown (the reference has both types, and no such link) or not_covered.",
+            one_of=("known", "unknown", "not_covered"),
+        ),
+        *_KNOWN,
+    ),
+)
+
 
 def _accuracy(prefix: str, interval: str) -> tuple[Column, ...]:
     return (
@@ -196,11 +259,15 @@ VALIDITY_SUMMARY = Table(
         Column("valid", "integer", "Those that the reference supports."),
         Column("invalid", "integer", "Those that it has in reverse or with the other sign."),
         *_accuracy("", f"{_WILSON}, for which a repeat is no new observation"),
+        Column("chance_accuracy", "number", "The accuracy of the same links with shuffled effects.", nullable=True),
+        Column("support", "number", "valid / links."),
+        Column("chance_support", "number", "The same, with shuffled effects.", nullable=True),
         Column("distinct_links", "integer", "Links that differ in more than letter case."),
         Column("distinct_matched", "integer", "Those with a match for both ends."),
         Column("distinct_valid", "integer", "Those that the reference supports."),
         Column("distinct_invalid", "integer", "Those that it has in reverse or with the other sign."),
         *_accuracy("distinct_", _WILSON),
+        Column("distinct_chance_accuracy", "number", "The same accuracy, with shuffled effects.", nullable=True),
     ),
 )
 
@@ -274,5 +341,7 @@ TABLES = (
     PAIR_VERDICTS,
     EVIDENCE_PATHS,
     KEY_EVENTS,
+    CHANCE_VERDICTS,
+    KNOWN_CASCADES,
 )
-VIEWS = (VALIDITY_SUMMARY, PAIR_VALIDITY_SUMMARY, KEY_EVENT_SUMMARY, VERDICT_EVIDENCE, CHAIN_VERDICTS)
+VIEWS = (VALIDITY_SUMMARY, PAIR_VALIDITY_SUMMARY, KEY_EVENT_SUMMARY, VERDICT_EVIDENCE, CHAIN_VERDICTS, CASCADE_VERDICTS)

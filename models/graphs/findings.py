@@ -19,6 +19,7 @@ class Statement:
     statement: str | None
     section: str | None
     confidence: str | None
+    document: str | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ class Finding:
     is_valid: bool | None
     reason: str | None
     paths: tuple[ReferencePath, ...]
+    # How many stand behind the verdict.
+    statements: int | None = None
+    documents: int | None = None
 
 
 def findings(rows: Iterable[Row]) -> list[Finding]:

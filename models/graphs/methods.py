@@ -13,8 +13,8 @@ from .graph import Draft, Pair
 from .mcts import Search
 from .prompts import resolve
 
-# The searches of benchmarks/embedded_mcts.py and benchmarks/server_busy.py take 2.4 and 1.9.
-_CALLS_PER_CHILD = 2
+# The share of a walk's steps that do not reach the effect: a chain of about four links.
+_GOES_ON = 0.75
 _SINGLE_MODEL = {"end_to_end": generate_graph, "chains": discover_chains}
 
 
@@ -28,13 +28,15 @@ async def draft(pair: Pair, models: Mapping[str, Generate], settings: MethodSett
     return await _SINGLE_MODEL[settings.method](pair, model, generate, settings, seed)
 
 
-def expected_calls(settings: MethodSettings) -> int:
-    """About how many requests one pair takes."""
+def expected_calls(settings: MethodSettings, calls_per_walk: float | None = None) -> int:
+    """About how many requests one pair takes. `calls_per_walk` is what the model has needed before."""
     if settings.method != "mcts":
         return 1
     # Most expanded nodes have a child from a rollout already.
-    children = settings.children + (settings.iterations - 1) * max(1, settings.children - 1)
-    return children * _CALLS_PER_CHILD
+    walks = settings.children + (settings.iterations - 1) * max(1, settings.children - 1)
+    steps = 1 + settings.rollout_length
+    usual = sum(_GOES_ON**step for step in range(steps))
+    return round(walks * min(calls_per_walk or usual, steps * (1 + settings.retries)))
 
 
 def prompt_hash(settings: MethodSettings) -> str:

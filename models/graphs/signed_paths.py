@@ -37,7 +37,8 @@ class SignedPath:
 
 
 class SignedReference:
-    def __init__(self, edges: Iterable[tuple[str, str, Sign]]) -> None:
+    def __init__(self, edges: Iterable[tuple[str, str, Sign]], max_steps: int | None = None) -> None:
+        self._max_steps = max_steps
         self._signs: dict[tuple[str, str], Sign] = {(cause, effect): sign for cause, effect, sign in edges}
         self.events = tuple(sorted({event for edge in self._signs for event in edge}))
         self._number = {event: number for number, event in enumerate(self.events)}
@@ -85,10 +86,12 @@ class SignedReference:
             walk = [layer * size + end]
             while before[walk[0]] >= 0:
                 walk.insert(0, int(before[walk[0]]))
+            if self._max_steps and len(walk) > self._max_steps + 1:
+                continue
             # Going round a negative loop changes a walk's sign, but not that of the effect.
             if len({state % size for state in walk}) < len(walk):
                 walk = self._without_loops(walk)
-            if len(walk) > 1:
+            if 1 < len(walk) <= (self._max_steps or len(walk)) + 1:
                 yield self._described(tuple(self.events[state % size] for state in walk))
 
     def _without_loops(self, walk: list[int]) -> list[int]:

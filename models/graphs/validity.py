@@ -23,9 +23,10 @@ class Match:
 class Reference:
     """Known (cause, effect) pairs, lower-cased."""
 
-    def __init__(self, edges: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, edges: Iterable[tuple[str, str]], max_steps: int | None = None) -> None:
         import networkx
 
+        self._max_steps = max_steps
         self._graph = networkx.DiGraph()
         self._graph.add_edges_from((cause.lower(), effect.lower()) for cause, effect in edges)
         self.events: tuple[str, ...] = tuple(sorted(self._graph))
@@ -35,9 +36,10 @@ class Reference:
         import networkx
 
         try:
-            return tuple(networkx.shortest_path(self._graph, cause, effect)) if cause != effect else ()
+            events = tuple(networkx.shortest_path(self._graph, cause, effect))
         except networkx.NetworkXNoPath:
             return ()
+        return events if 1 < len(events) <= (self._max_steps or len(events)) + 1 else ()
 
 
 def fuzzy_matches(events: Iterable[str], reference: Reference) -> dict[str, tuple[Match, ...]]:

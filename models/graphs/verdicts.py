@@ -26,6 +26,8 @@ class Evidence:
     # Whether the signs of the path and of both matches multiply to plus; None where they cannot be told.
     sign_agrees: bool | None = None
     doubt: Doubt | None = None
+    # Its edges, where one's effect and the next one's cause are worded differently.
+    steps: tuple[Link, ...] = ()
 
 
 @dataclass(frozen=True)

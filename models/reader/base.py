@@ -1,5 +1,7 @@
 """The pretrained encoder that the reader starts from, and whose vocabulary and embeddings it keeps."""
 
+from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 
 import torch
@@ -29,15 +31,25 @@ class Base:
 
     def untrained_network(self) -> Network:
         network, get = Network(), self._file.get_tensor
-        positions = get("embeddings.position_embeddings.weight")[: len(network.positions)]
-        state: dict[str, Tensor] = {"positions": positions + get("embeddings.token_type_embeddings.weight")[0]}
-        for kind in ("weight", "bias"):
-            state[f"norm.{kind}"] = get(f"embeddings.LayerNorm.{kind}")
-            for layer in range(LAYERS):
-                theirs = f"encoder.layer.{layer}"
-                projections = [get(f"{theirs}.attention.self.{part}.{kind}") for part in ("query", "key", "value")]
-                state[f"layers.{layer}.attend.{kind}"] = torch.cat(projections)
-                for ours, part in _LAYER_PARTS.items():
-                    state[f"layers.{layer}.{ours}.{kind}"] = get(f"{theirs}.{part}.{kind}")
+        state = pretrained_start(get, len(network.positions)) | pretrained_layers(get, "layers", range(LAYERS))
         network.load_state_dict(network.state_dict() | state)
         return network
+
+
+def pretrained_start(get: Callable[[str], Tensor], length: int) -> dict[str, Tensor]:
+    """`get` gives a BERT encoder's tensors by name."""
+    positions = get("embeddings.position_embeddings.weight")[:length]
+    state = {"positions": positions + get("embeddings.token_type_embeddings.weight")[0]}
+    return state | {f"norm.{kind}": get(f"embeddings.LayerNorm.{kind}") for kind in ("weight", "bias")}
+
+
+def pretrained_layers(get: Callable[[str], Tensor], name: str, layers: range) -> dict[str, Tensor]:
+    state = {}
+    for (number, layer), kind in product(enumerate(layers), ("weight", "bias")):
+        theirs = f"encoder.layer.{layer}"
+        projections = [get(f"{theirs}.attention.self.{part}.{kind}") for part in ("query", "key", "value")]
+        state[f"{name}.{number}.attend.{kind}"] = torch.cat(projections)
+        state |= {
+            f"{name}.{number}.{ours}.{kind}": get(f"{theirs}.{part}.{kind}") for ours, part in _LAYER_PARTS.items()
+        }
+    return state

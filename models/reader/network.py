@@ -78,8 +78,8 @@ class Layer(nn.Module):
 
 
 class Layers(nn.ModuleList):
-    def __init__(self) -> None:
-        super().__init__(Layer() for _ in range(LAYERS))
+    def __init__(self, count: int = LAYERS) -> None:
+        super().__init__(Layer() for _ in range(count))
 
     def forward(self, states: Tensor, lengths: Tensor) -> Tensor:
         device = states.device

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import torch
@@ -28,7 +29,7 @@ Given = Sequence[Span] | None
 
 
 @contextmanager
-def _a_batch_a_core() -> Iterator[Callable[..., Iterator[list[Draft]]]]:
+def a_batch_a_core() -> Iterator[Callable[..., Iterator[Any]]]:
     """The matrices are too small for cores to share one batch well."""
     cores = torch.get_num_threads()
     try:
@@ -58,7 +59,7 @@ class Reader:
             cut = [self.base.vocabulary.passages(text) for text in texts[some]]
             work = [(one, given) for passages, given in zip(cut, triggers[some], strict=True) for one in passages]
             batches = list(self._batches([passage for passage, _ in work]))
-            with _a_batch_a_core() if self.layers else nullcontext(map) as mapping:
+            with a_batch_a_core() if self.layers else nullcontext(map) as mapping:
                 drafted = list(mapping(self._draft, [[work[at] for at in batch] for batch in batches]))
             done = dict(zip(chain(*batches), chain(*drafted), strict=True))
             in_order = (done[at] for at in range(len(work)))

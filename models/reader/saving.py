@@ -22,7 +22,7 @@ def save_weights(network: Network, folder: Path) -> None:
 
 def load_network(folder: Path) -> Network:
     try:
-        return unpacked(load_file(folder / WEIGHTS_FILE))
+        return unpacked(load_file(folder / WEIGHTS_FILE), Network())
     except (SafetensorError, KeyError, RuntimeError) as error:
         raise InputError(f"The reader in {folder} is damaged: {error}. Export it again.") from None
 

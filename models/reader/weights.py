@@ -1,11 +1,12 @@
 """Saves the network with a byte for each weight of its matrices, and a scale for each of their rows."""
 
 from collections.abc import Mapping
+from typing import TypeVar
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from .network import Network
+Network = TypeVar("Network", bound=nn.Module)
 
 _SCALES = ".scales"
 # Smaller tensors are kept whole, at no cost to speak of.
@@ -18,7 +19,7 @@ def quantise(matrix: Tensor) -> tuple[Tensor, Tensor]:
     return (matrix / scales[:, None]).round().to(torch.int8), scales
 
 
-def packed(network: Network) -> dict[str, Tensor]:
+def packed(network: nn.Module) -> dict[str, Tensor]:
     tensors = {}
     for name, value in network.state_dict().items():
         if value.ndim == 2 and value.numel() >= _LEAST_QUANTISED:
@@ -28,12 +29,11 @@ def packed(network: Network) -> dict[str, Tensor]:
     return tensors
 
 
-def unpacked(tensors: Mapping[str, Tensor]) -> Network:
+def unpacked(tensors: Mapping[str, Tensor], network: Network) -> Network:
     state = {
         name: value * tensors[name + _SCALES][:, None] if value.dtype == torch.int8 else value.clone()
         for name, value in tensors.items()
         if not name.endswith(_SCALES)
     }
-    network = Network()
     network.load_state_dict(state, assign=True)
     return network.eval()

@@ -1,5 +1,5 @@
 -- One row per verdict on a link of the graph $2 in the experiment $1, and statement behind it.
-SELECT cause, effect, reference, matcher, verdict, is_valid, reason,
+SELECT cause, effect, reference, matcher, verdict, is_valid, reason, statements, documents,
     evidence.* EXCLUDE (experiment, run_id, cause, effect, reference, matcher)
 FROM link_verdicts
 LEFT JOIN verdict_evidence AS evidence USING (experiment, reference, matcher, cause, effect)

@@ -1,5 +1,5 @@
 -- One row per verdict on the input pair of the graph $2 in the experiment $1, and statement behind it.
-SELECT cause, effect, reference, matcher, verdict, is_valid, reason,
+SELECT cause, effect, reference, matcher, verdict, is_valid, reason, statements, documents,
     evidence.* EXCLUDE (experiment, run_id, cause, effect, reference, matcher)
 FROM pair_verdicts
 JOIN graph_metrics USING (experiment, dataset, pair_id)

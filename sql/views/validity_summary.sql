@@ -25,6 +25,15 @@ counts AS (
     GROUP BY ALL
 ),
 
+chances AS (
+    SELECT run_id, setup_id, dataset, reference, matcher,
+        sum(valid) / nullif(sum(valid + invalid), 0) AS chance_accuracy,
+        sum(valid) / sum(links) AS chance_support,
+        sum(distinct_valid) / nullif(sum(distinct_valid + distinct_invalid), 0) AS distinct_chance_accuracy
+    FROM chance_verdicts
+    GROUP BY ALL
+),
+
 -- Wilson's interval is (p + k/2 ± sqrt(k p (1 - p) + k²/4)) / (1 + k), where k = 1.96² / n.
 -- Repeats of a link share its verdict, so their n is Kish's effective size, (Σ mentions)² / Σ mentions².
 rates AS (
@@ -41,8 +50,11 @@ SELECT experiment, run_id, setup_id, dataset, method, model, mode, reference, ma
     p AS accuracy,
     round((p + k / 2 - sqrt(k * p * (1 - p) + k * k / 4)) / (1 + k), 6) AS accuracy_low,
     round((p + k / 2 + sqrt(k * p * (1 - p) + k * k / 4)) / (1 + k), 6) AS accuracy_high,
+    chance_accuracy, valid / links AS support, chance_support,
     distinct_links, distinct_matched, distinct_valid, distinct_invalid,
     dp AS distinct_accuracy,
     round((dp + dk / 2 - sqrt(dk * dp * (1 - dp) + dk * dk / 4)) / (1 + dk), 6) AS distinct_accuracy_low,
-    round((dp + dk / 2 + sqrt(dk * dp * (1 - dp) + dk * dk / 4)) / (1 + dk), 6) AS distinct_accuracy_high
+    round((dp + dk / 2 + sqrt(dk * dp * (1 - dp) + dk * dk / 4)) / (1 + dk), 6) AS distinct_accuracy_high,
+    distinct_chance_accuracy
 FROM rates
+LEFT JOIN chances USING (run_id, setup_id, dataset, reference, matcher)

@@ -26,7 +26,7 @@ from ...data_contracts.tables.validity import REFERENCE_PAIRS, REFERENCE_STATEME
 from ...models.graphs.graph import Chain, Draft
 from ..step import Step
 
-_VERSION = 3
+_VERSION = 4
 _NOT_RECORDED = Draft(())
 NOT_RECORDED_KEY = fingerprint(drafts.as_json(_NOT_RECORDED))
 

@@ -1,7 +1,5 @@
 """The steps that read a corpus's files and merge them into days."""
 
-import os
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -24,6 +22,7 @@ from ...data_contracts.experiment.tweets import CorpusSpec
 from ...data_contracts.tables.catalog import INPUT_TABLES
 from ...data_contracts.tables.sources import REJECTED_ROWS, SOURCE_ROWS
 from ..step import Step, Unkeyed
+from .names import short_names
 
 _STORYLINE_STAGE = "storyline"
 
@@ -59,7 +58,7 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
     if is_storyline(spec.path):
         return [_storyline(lake, corpus, spec)]
     paths, layout, every = post_paths(spec), _layout(spec), spec.sample_every
-    names, sample = _names(paths), spec.sample if every > 1 else "hash"
+    names, sample = short_names(paths), spec.sample if every > 1 else "hash"
     settings = {"columns": (spec.columns, layout.fields.mixed_files), "sample_every": every, "sample": sample}
     settings |= {"timezone": spec.timezone, "date_order": spec.date_order}
 
@@ -206,12 +205,6 @@ def _constants(corpus: str) -> dict[str, str]:
 def _layout(spec: CorpusSpec) -> Layout:
     is_mixed = bool(spec.columns) and sum(not is_named_unfinished(path) for path in post_paths(spec)) > 1
     return Layout(TWEET_FIELDS.choosing(spec.columns, is_mixed), spec.timezone, spec.date_order)
-
-
-def _names(paths: Sequence[Path]) -> dict[Path, str]:
-    """Files of one name are told apart by their folders."""
-    uses, root = Counter(path.name for path in paths), os.path.commonpath(paths)
-    return {path: path.name if uses[path.name] == 1 else path.relative_to(root).as_posix() for path in paths}
 
 
 def _not_planned(*_: Path) -> None:

@@ -1,8 +1,8 @@
-"""The two matchers, as a step names and calls them."""
+"""The ways to judge links by a reference, as a step names and calls them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -10,13 +10,19 @@ from ...adapters.lake.lake import Lake
 from ...adapters.lake.memo import Memo, text_keys
 from ...data_contracts.errors import KnockonError
 from ...data_contracts.experiment.graphs import Matcher
+from ...models.graphs.graph import Link
 from ...models.graphs.validity import Match, Reference, fuzzy_matches
+from .sources import PlannedReference
+
+if TYPE_CHECKING:
+    from ...models.graphs.verdicts import Judgement, Matches
 
 # The matcher's weights were fitted to this model's vectors.
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 # Raise each when the same text should give another result.
 _VECTORS_VERSION = 1
 _SEMANTIC_VERSION = 4
+_RETRIEVAL_VERSION = 1
 
 _EVENTS_AT_ONCE = 50_000
 _MATCHES = pl.Schema(
@@ -28,10 +34,11 @@ _MATCHES = pl.Schema(
 class Fuzzy:
     name = "fuzzy"
     memos = ()
+    max_steps: int | None = None
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {"matcher": self.name}
+        return {"matcher": self.name, "max_steps": self.max_steps}
 
     def match(self, events: Sequence[str], reference: pl.DataFrame) -> dict[str, tuple[Match, ...]]:
         return fuzzy_matches(events, Reference(reference.select("cause", "effect").iter_rows()))
@@ -43,6 +50,7 @@ class Semantic:
     revision: str
     vectors: Memo
     matches: Memo
+    max_steps: int | None = None
 
     @property
     def memos(self) -> tuple[Memo, ...]:
@@ -50,7 +58,8 @@ class Semantic:
 
     @property
     def identity(self) -> dict[str, Any]:
-        return {"matcher": [self.name, _VECTORS_VERSION, _SEMANTIC_VERSION], "encoder": [ENCODER, self.revision]}
+        matcher = [self.name, _VECTORS_VERSION, _SEMANTIC_VERSION]
+        return {"matcher": matcher, "encoder": [ENCODER, self.revision], "max_steps": self.max_steps}
 
     def match(self, events: Sequence[str], reference: pl.DataFrame) -> dict[str, tuple[Match, ...]]:
         inputs = pl.DataFrame([text_keys(events), pl.Series("event", events, pl.String)])
@@ -70,10 +79,48 @@ class Semantic:
             self.matches.add(pl.DataFrame({"matches": matches}, _MATCHES).with_columns(chunk["key"]))
 
 
-def matcher_for(name: Matcher, lake: Lake, reference_key: str, revision_of: Callable[[str], str]) -> Fuzzy | Semantic:
-    """`reference_key` is the fingerprint of the reference that it will be given."""
-    if name == "fuzzy":
-        return Fuzzy()
+@dataclass(frozen=True)
+class Retrieval:
+    """For a mined reference, whose events are too many and too wordy to match apart from their sentences."""
+
+    name = "semantic"
+    revision: str
+    vectors: Memo
+    max_steps: int
+
+    @property
+    def memos(self) -> tuple[Memo, ...]:
+        return (self.vectors,)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        matcher = ["retrieval", _VECTORS_VERSION, _RETRIEVAL_VERSION]
+        return {"matcher": matcher, "encoder": [ENCODER, self.revision], "max_steps": self.max_steps}
+
+    def judge(self, links: Sequence[Link], statements: pl.DataFrame) -> tuple["Matches", dict[Link, "Judgement"]]:
+        from ...models.mining.judging import judge
+        from ...models.mining.retrieval import Row
+        from .vectors import StoredVectors
+
+        rows = [Row(*row) for row in statements.select(Row._fields).iter_rows()]
+        return judge(links, rows, StoredVectors(ENCODER, self.revision, self.vectors), self.max_steps)
+
+
+Judge = Fuzzy | Semantic | Retrieval
+
+
+def stored_vectors(lake: Lake, revision: str) -> Memo:
+    return Memo.of(lake, "event-vectors", ENCODER, revision, _VECTORS_VERSION)
+
+
+def matchers_for(
+    names: Sequence[Matcher], lake: Lake, reference: PlannedReference, revision_of: Callable[[str], str]
+) -> Iterator[Judge]:
+    """The paper's matcher has no sense of direction, so it is never used on a mined reference."""
+    if "fuzzy" in names and not reference.is_mined:
+        yield Fuzzy(reference.max_steps)
+    if not names or ("semantic" not in names and not reference.is_mined):
+        return
     try:
         revision = revision_of(ENCODER)
     except KnockonError as error:
@@ -82,5 +129,9 @@ def matcher_for(name: Matcher, lake: Lake, reference_key: str, revision_of: Call
             'Face hub. Try again when the hub can be reached, or set matchers = ["fuzzy"] under [[graphs]].'
         ) from error
     encoder = (ENCODER, revision, _VECTORS_VERSION)
-    matches = Memo.of(lake, "event-matches", *encoder, _SEMANTIC_VERSION, reference_key)
-    return Semantic(revision, Memo.of(lake, "event-vectors", *encoder), matches)
+    vectors = stored_vectors(lake, revision)
+    if reference.is_mined:
+        yield Retrieval(revision, vectors, reference.max_steps or 1)
+    else:
+        matches = Memo.of(lake, "event-matches", *encoder, _SEMANTIC_VERSION, reference.step.key)
+        yield Semantic(revision, vectors, matches, reference.max_steps)

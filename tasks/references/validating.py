@@ -6,10 +6,18 @@ import polars as pl
 
 from ...adapters.lake.frames import read, scan, write_table
 from ...data_contracts.tables.graphs import GRAPH_COLUMNS, GRAPH_EDGES, PAIRS
-from ...data_contracts.tables.validity import EVENT_MATCHES, EVENT_OPPOSITES, KEY_EVENTS, LINK_VERDICTS, PAIR_VERDICTS
+from ...data_contracts.tables.validity import (
+    CHANCE_VERDICTS,
+    EVENT_MATCHES,
+    EVENT_OPPOSITES,
+    KEY_EVENTS,
+    LINK_VERDICTS,
+    PAIR_VERDICTS,
+)
 from ...models.graphs.graph import Pair
 from ...models.graphs.validity import Match
-from .judging import JUDGED_LINKS, LABELS, PAIR_KEY_EVENTS
+from .chance import chance_verdicts
+from .judging import DECIDED, JUDGED_LINKS, LABELS, PAIR_KEY_EVENTS
 
 _LINK = ("cause", "effect")
 
@@ -17,6 +25,7 @@ _LINK = ("cause", "effect")
 def validate_graphs(graph_folder: Path, pair_folder: Path, judged: Path, folder: Path) -> None:
     edges = read(graph_folder, GRAPH_EDGES.name)
     write_table(_beside(edges.filter(origin="model"), judged, JUDGED_LINKS), LINK_VERDICTS, folder)
+    write_table(chance_verdicts(edges.filter(origin="model"), read(judged, DECIDED)), CHANCE_VERDICTS, folder)
     write_table(_key_events(edges, read(pair_folder, PAIRS.name), judged), KEY_EVENTS, folder)
 
 
@@ -27,6 +36,7 @@ def validate_pairs(pair_folder: Path, judged: Path, is_signed: bool, folder: Pat
     unclear = pl.lit(is_signed) & (pl.col("polarity") == "negative") & pl.col("is_valid").is_not_null()
     verdicts = pairs.with_columns(
         verdict=pl.when(unclear).then(pl.lit("not_verifiable")).otherwise("verdict"),
+        **{count: pl.when(unclear).then(0).otherwise(count) for count in ("statements", "documents")},
         is_valid=pl.when(~unclear).then("is_valid"),
         reason=pl.when(unclear).then(pl.lit("negative_polarity")).otherwise("reason"),
         cause_matched=pl.col("cause").is_in(matched),

@@ -96,6 +96,8 @@ class FakeServer:
         honours_bans=True,
         max_model_len=None,
         port=0,
+        socket=None,
+        owned_by=None,
         keeps_requests=True,
     ):
         self.answer, self.fault, self.faults = answer, fault, deque(faults)
@@ -104,6 +106,7 @@ class FakeServer:
         self.tokenizer, self.honours_bans, self.max_model_len = tokenizer, honours_bans, max_model_len
         self.root, self.reasoning, self.tells_stops = root, reasoning, tells_stops
         self.port, self.keeps_requests = port, keeps_requests
+        self.socket, self.owned_by = socket, owned_by
         self.healthy = True
         self.requests, self.probes, self.headers = [], [], []
         self.stats = Stats()
@@ -153,6 +156,9 @@ class FakeServer:
         self._slots = asyncio.Semaphore(self.slots)
         self._runner = web.ServerRunner(web.Server(self._route, access_log=None, handler_cancellation=True))
         await self._runner.setup()
+        if self.socket:
+            await web.UnixSite(self._runner, self.socket, backlog=4096).start()
+            return
         await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=4096).start()
         self.port = self._runner.addresses[0][1]
 
@@ -178,7 +184,7 @@ class FakeServer:
                 text = json.loads(await request.read()).get("prompt" if self.tokenizer == "vllm" else "content")
                 return web.json_response({"tokens": tokenize(text or "")})
             case "GET", "/v1/models":
-                shown = {"root": self.root, "max_model_len": self.max_model_len}
+                shown = {"root": self.root, "max_model_len": self.max_model_len, "owned_by": self.owned_by}
                 listed = [{"id": name, **shown} for name in self.models or ()]
                 return web.json_response({"object": "list", "data": listed})
             case "GET", "/health":

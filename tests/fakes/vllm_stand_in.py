@@ -17,6 +17,12 @@ import psutil
 from ..services import wait_until
 from .llm_server import FakeServer, Fault
 
+FAILED_START = f"""(APIServer pid=7) WARNING 01-02 03:04:05 [a.py:1] ImportError: an optional kernel is missing
+(EngineCore pid=8) ERROR 01-02 03:04:05 [core.py:2] Traceback (most recent call last):
+(EngineCore pid=8) ERROR 01-02 03:04:05 [core.py:2] torch.OutOfMemoryError: CUDA out of memory
+{"(APIServer pid=7)   File a.py, in start" * 500}
+(APIServer pid=7) RuntimeError: Engine core initialization failed. See root cause above."""
+
 
 def install(folder):
     """Writes an executable for KNOCKON_VLLM."""
@@ -35,7 +41,7 @@ def main(arguments):
     fate, _, replies = os.environ.get("STAND_IN_FATE", "").partition(":")
     engine = subprocess.Popen(["sleep", "600"])
     if record := os.environ.get("STAND_IN_RECORD"):
-        names = ("CUDA_VISIBLE_DEVICES", "VLLM_NO_USAGE_STATS")
+        names = ("CUDA_VISIBLE_DEVICES", "VLLM_NO_USAGE_STATS", "VLLM_USE_FLASHINFER_SAMPLER")
         start = {
             "arguments": arguments,
             "pids": [os.getpid(), engine.pid],
@@ -44,7 +50,7 @@ def main(arguments):
         with Path(record).open("a") as file:
             print(json.dumps(start), file=file)
     if fate == "no start":
-        sys.exit("torch.OutOfMemoryError: CUDA out of memory")
+        sys.exit(FAILED_START)
     if fate == "company":
         wait_until(lambda: sum(psutil.pid_exists(start["pids"][0]) for start in starts(Path(record))) > 1, seconds=60)
 
@@ -56,8 +62,8 @@ def main(arguments):
         server.healthy = False
         return Fault(500, "EngineDeadError")
 
-    name, port = (arguments[arguments.index(flag) + 1] for flag in ("--served-model-name", "--port"))
-    server = FakeServer(models=[name], port=int(port), api_key=os.environ["VLLM_API_KEY"], fault=fault)
+    name, socket = (arguments[arguments.index(flag) + 1] for flag in ("--served-model-name", "--uds"))
+    server = FakeServer(models=[name], socket=socket, owned_by="vllm", fault=fault)
     with server:
         time.sleep(600)
 

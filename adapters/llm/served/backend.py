@@ -42,7 +42,7 @@ class ServerBackend:
         self._listed = sorted(model.id for model in listing.data)
         self._sender = sender
         self._url = f"{sender.client.base_url}/chat/completions"
-        self._dialect = Dialect(spec, entry.max_model_len if entry else None)
+        self._dialect = Dialect(spec, entry and entry.max_model_len, is_vllm=bool(entry and entry.owned_by == "vllm"))
         self._probing = asyncio.Lock()
         self._tokenize: Tokenize | None = None
         self._why_no_bans = "`omit` has logit_bias" if "logit_bias" in spec.omit else None

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
@@ -34,14 +35,15 @@ class Failure:
 
 
 class Client:
-    def __init__(self, base_url: str, key: str | None) -> None:
-        self.base_url = base_url
+    def __init__(self, base_url: str, key: str | None, socket: Path | None = None) -> None:
+        self.base_url, self.socket = base_url, socket
         self._key = key
         url = urlsplit(base_url)
         is_direct = url.hostname in ("127.0.0.1", "localhost", "::1") or proxy_bypass(url.netloc)
+        pool: dict[str, Any] = {"limit": 0, "keepalive_timeout": _IDLE_SECONDS}  # the callers set the limit
         # aiohttp's `trust_env` would find the proxy too, but also send passwords from ~/.netrc.
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS),  # the callers set the limit
+            connector=aiohttp.UnixConnector(str(socket), **pool) if socket else aiohttp.TCPConnector(**pool),
             cookie_jar=aiohttp.DummyCookieJar(),
             # aiohttp drops the key at a redirect to another host or port.
             headers={"Accept": "application/json", "User-Agent": "knockon"}

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ....data_contracts.experiment.models import OPTIONAL_FIELDS, ModelSpec
+from ....data_contracts.experiment.models import OPTIONAL_FIELDS, VLLM_SAMPLING, ModelSpec, vllm_flag
 from ....models.llm import Message, Request
 from ...progress import report_warning
 from .client import Failure
@@ -29,10 +29,12 @@ _BAN = -100
 
 
 class Dialect:
-    def __init__(self, spec: ModelSpec, max_model_len: int | None) -> None:
+    def __init__(self, spec: ModelSpec, max_model_len: int | None, is_vllm: bool = False) -> None:
         self._spec = spec
         self._max_model_len = max_model_len
         self._omitted = set(spec.omit)
+        has_own_config = any("generation-config" in str(vllm_flag(argument)) for argument in spec.vllm_args)
+        self._sampling = VLLM_SAMPLING if is_vllm and not has_own_config else {}
         self._folds = spec.fold_system_prompt
         self._limit_name = "max_tokens"
 
@@ -50,6 +52,7 @@ class Dialect:
             "temperature": request.temperature,
             "top_p": request.top_p,
             "seed": request.seed,
+            **self._sampling,
         }
         fits = self._max_model_len is None or request.max_tokens < self._max_model_len
         if limited and fits and "max_tokens" not in self._omitted:
@@ -77,6 +80,9 @@ class Dialect:
             f"no {name}"
             for name in OPTIONAL_FIELDS
             if name in self._omitted and name not in (*self._spec.omit, *body) and wanted.get(name, True)
+        ]
+        changes += [
+            f"{name} = {body[name]}" for name in self._sampling if name in body and name not in self._spec.extra
         ]
         if self._limit_name != "max_tokens" and self._limit_name in body:
             changes.append(f"max_tokens as {self._limit_name}")

@@ -7,6 +7,7 @@ import re
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
+from pathlib import Path
 from typing import Any, TypeVar
 
 from ....data_contracts.experiment.models import ModelSpec
@@ -50,13 +51,13 @@ class Sender:
         gate: asyncio.Semaphore,
         share: float = 1.0,
         last_reply_at: float | None = None,
-        key: str | None = None,
+        socket: Path | None = None,
         revive: _Revive | None = None,
         watch: SwapWatch | None = None,
     ) -> None:
-        """`gate` holds the server's slots. `key` and `revive` are for a server that Knockon has started."""
+        """`gate` holds the server's slots. `socket` and `revive` are for a server that Knockon has started."""
         self.spec = spec
-        self.client = Client(spec.base_url, key or api_key(spec))
+        self.client = Client(spec.base_url, api_key(spec), socket)
         self.successes = 0
         self._gate = gate
         self._revive = revive

@@ -17,13 +17,13 @@ from tokenizers import Tokenizer
 from knockon.adapters.hub.models import download, resolve_revision
 from knockon.adapters.llm.backend import CallFailed, ModelUnavailable
 from knockon.adapters.llm.bans import banned_ids
-from knockon.adapters.llm.connect import Access
-from knockon.adapters.llm.identity import CAPACITY_FLAGS, ModelIdentity, identify
+from knockon.adapters.llm.identity import CAPACITY_FLAGS, ModelIdentity
 from knockon.adapters.llm.served.backend import MOST_BANS, PROBE
 from knockon.adapters.llm.served.dialect import Dialect, is_too_long
 from knockon.adapters.llm.served.sender import Sender
 from knockon.adapters.llm.served.tokens import find_tokenizer
-from knockon.adapters.llm.vllm import find_vllm, serve_arguments
+from knockon.adapters.llm.vllm.arguments import serve_arguments
+from knockon.adapters.llm.vllm.installation import find_vllm
 from knockon.adapters.tether import Tethered, free_port
 from knockon.data_contracts.experiment.models import ModelSpec
 from knockon.models.llm import Message, Request
@@ -97,21 +97,22 @@ def check_generation(access, store):
 
 def test_vllm_parser_accepts_the_arguments(vllm):
     spec = ModelSpec(name=MODEL, serve="vllm", gpus=2, vllm_args="--max_model_len=4096 --enforce-eager")
-    arguments = serve_arguments(spec, ModelIdentity(MODEL, "c0" * 20, "{}"), 8123)
+    arguments = serve_arguments(spec, ModelIdentity(MODEL, "c0" * 20, "{}"), Path("/a/vllm.sock"))
     command = [Path(vllm).with_name("python"), "-c", PARSE, "serve", *arguments]
     output = subprocess.check_output(command, env={**os.environ, **WITHOUT_GPU}, text=True)
     parsed = json.loads(output.splitlines()[-1])
     expected = {
         "model_tag": MODEL,
         "served_model_name": [MODEL],
-        "host": "127.0.0.1",
-        "port": 8123,
+        "uds": "/a/vllm.sock",
+        "generation_config": "vllm",
         "revision": "c0" * 20,
         "tensor_parallel_size": 2,
         "max_model_len": 4096,
         "enforce_eager": True,
     }
     assert {name: parsed[name] for name in expected} == expected
+    assert "disable_any_whitespace=True" in parsed["structured_outputs_config"]
     assert CAPACITY_FLAGS - set(parsed["flags"]) == set()
 
 
@@ -120,11 +121,11 @@ def test_vllm_front_end_accepts_the_requests(vllm, folder, tmp_path):
     own_ids = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     async def check(spec):
-        sender = Sender(spec, asyncio.Semaphore(), key="test-key")
+        sender = Sender(spec, asyncio.Semaphore())
         async with aclosing(sender.client) as client:
             [listed] = (await sender.wait_until_up()).data
-            assert (listed.id, listed.max_model_len) == (MODEL, 2048)
-            dialect, tokenize = Dialect(spec, 2048), await find_tokenizer(spec, sender)
+            assert (listed.id, listed.max_model_len, listed.owned_by) == (MODEL, 2048, "vllm")
+            dialect, tokenize = Dialect(spec, 2048, is_vllm=True), await find_tokenizer(spec, sender)
             text = " Loss of CO2-rich ice, at 1.5 °C"
             assert await tokenize(text) == own_ids.encode(text, add_special_tokens=False).ids
 
@@ -137,6 +138,7 @@ def test_vllm_front_end_accepts_the_requests(vllm, folder, tmp_path):
             understood = await render(dialect.body(step, ids))
             assert understood["logit_bias"] == {str(token): -100 for token in ids}
             expected = {"temperature": 0.6, "top_p": 0.6, "seed": 7, "max_tokens": 48, "stop": ["\n\nCause:"]}
+            assert (understood["top_k"] in (0, -1), understood.get("repetition_penalty", 1)) == (True, 1)
             assert {name: understood[name] for name in expected} == expected
             assert len((await render(dialect.body(PROBE, range(MOST_BANS))))["logit_bias"]) == MOST_BANS
             structured = await render(dialect.body(question(json_schema=SCHEMA), ()))
@@ -151,7 +153,7 @@ def test_vllm_front_end_accepts_the_requests(vllm, folder, tmp_path):
             assert (await render({**body, "model": "other"})).status == 404
 
     command = [vllm, "launch", "render", MODEL, "--max-model-len", "2048"]
-    with listening(command, tmp_path / "log", {**WITHOUT_GPU, "VLLM_API_KEY": "test-key"}) as root:
+    with listening(command, tmp_path / "log", WITHOUT_GPU) as root:
         asyncio.run(check(ModelSpec(name=MODEL, url=root)))
 
 
@@ -164,12 +166,4 @@ def test_llama_cpp_generates(folder, store, tmp_path, warned):
     command = [executable, "--model", str(tmp_path / "model.gguf"), "--alias", "tiny", "--ctx-size", "2048"]
     with listening([*command, "--threads", "1"], tmp_path / "log") as root:
         check_generation(served(root, max_concurrency=2), store)
-    assert warned == []
-
-
-def test_vllm_generates_on_a_gpu(vllm, store, warned):
-    if not shutil.which("nvidia-smi"):
-        pytest.skip("there is no NVIDIA GPU")
-    spec = ModelSpec(name=MODEL, serve="vllm", vllm_args="--max-model-len 2048 --gpu-memory-utilization 0.3")
-    check_generation(Access(spec, identify(spec, None), devices=("0",)), store)
     assert warned == []

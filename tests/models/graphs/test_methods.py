@@ -38,9 +38,9 @@ def test_single_pass_methods_make_one_call_whatever_the_mode():
     assert len(requests) == expected_calls(MethodSettings(method="end_to_end"))
 
 
-@pytest.mark.parametrize(("iterations", "measured"), [(2, 376 / 32), (10, 11_197 / 276)])
-def test_a_searchs_expected_calls_are_near_those_of_the_benchmarks(iterations, measured):
-    assert expected_calls(MethodSettings(method="mcts", iterations=iterations)) == pytest.approx(measured, rel=0.2)
+def test_a_searchs_expected_calls_follow_its_rollouts_and_what_the_model_needed():
+    short, long = (MethodSettings(method="mcts", iterations=10, rollout_length=length) for length in (1, 8))
+    assert [expected_calls(short), expected_calls(long), expected_calls(long, calls_per_walk=2)] == [37, 78, 42]
 
 
 def test_only_mcts_takes_a_collaborative_crowd():

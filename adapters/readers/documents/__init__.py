@@ -1,0 +1,1 @@
+"""Scientific documents as their running text: HTML, PDF, Markdown and plain text."""

@@ -1,0 +1,1 @@
+"""Finds the causal statements in scientific sentences."""
