@@ -51,10 +51,10 @@ def fit_weights(links, rows, embed):
     model = LogisticRegression(C=3, max_iter=1000)
     held_out = cross_val_predict(model, values, truth, groups=groups, cv=GroupKFold(5), method="predict_proba")[:, 1]
     print(f"{len(truth)} labels, {truth.mean():.0%} true")
-    for least in (0.5, 0.6, 0.7, 0.75, 0.8):
+    for least in (0.7, 0.75, 0.8, 0.85, 0.9):
         print(f"from {least}: precision {truth[held_out >= least].mean():.3f} of {(held_out >= least).sum()}")
     model.fit(values, truth)
-    print(f"WEIGHTS, INTERCEPT = {tuple(model.coef_[0].round(2).tolist())}, {model.intercept_[0]:.2f}")
+    print(f"WEIGHTS = {tuple(model.coef_[0].round(2).tolist())}\nINTERCEPT = {model.intercept_[0]:.2f}")
 
 
 def main():

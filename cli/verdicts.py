@@ -18,6 +18,7 @@ _REASONS = {
     "negative_polarity": "negative polarity",
     "conflicting": "rows or paths disagree",
     "unknown_sign": "a sign is unknown",
+    "commonplace": "stated, but no more often than such common events are by chance",
 }
 _SIGNS = {"positive": "more gives more", "negative": "more gives less", None: "no sign given"}
 

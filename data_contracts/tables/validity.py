@@ -25,9 +25,10 @@ REASON = Column(
     "reason",
     "text",
     "Why it is not verifiable: unmatched (an end has no match), same_event (both ends match one event), no_path, "
-    "negative_polarity, conflicting (rows or paths disagree) or unknown_sign.",
+    "negative_polarity, conflicting (rows or paths disagree), unknown_sign or "
+    "commonplace (stated no more often than by chance).",
     nullable=True,
-    one_of=("unmatched", "same_event", "no_path", "negative_polarity", "conflicting", "unknown_sign"),
+    one_of=("unmatched", "same_event", "no_path", "negative_polarity", "conflicting", "unknown_sign", "commonplace"),
 )
 _JUDGEMENT = (
     VERDICT,

@@ -12,7 +12,7 @@ from .validity import Match, Reference
 Matches = Mapping[str, Sequence[Match]]
 Direction = Literal["forward", "backward"]
 Verdict = Literal["supported", "feedback", "reversed", "wrong_sign", "valid", "invalid", "not_verifiable"]
-Reason = Literal["unmatched", "same_event", "no_path"] | Doubt
+Reason = Literal["unmatched", "same_event", "no_path", "commonplace"] | Doubt
 
 
 @dataclass(frozen=True)

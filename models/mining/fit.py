@@ -45,17 +45,32 @@ def likeness(own: End, other: End, cosine: float, vectors: Mapping[str, np.ndarr
     )
 
 
-def features(cause: Likeness, effect: Likeness, probability: float, is_mirrored: bool, is_loose: bool) -> list[float]:
-    """`is_mirrored`: both ends move the other way. `is_loose`: one gives a direction that the other leaves open."""
+class Context(NamedTuple):
+    """Of a link and a statement as wholes."""
+
+    probability: float
+    # Both ends move the other way.
+    is_mirrored: bool
+    # One gives a direction that the other leaves open.
+    is_loose: bool
+    # The link only says that its effect changes.
+    is_open: bool
+    # Between the link's own two ends. Where they are nearly one, any statement about them seems to fit.
+    own_cosine: float
+    # How much better the ends fit as they are than crossed.
+    margin: float
+
+
+def features(cause: Likeness, effect: Likeness, context: Context) -> list[float]:
     both = [one + other for one, other in zip(cause, effect, strict=True)]
-    worst = [min(cause.cosine, effect.cosine), max(cause.widest_gap, effect.widest_gap)]
-    return [*both, *worst, probability, is_mirrored, is_loose]
+    return [*both, min(cause.cosine, effect.cosine), max(cause.widest_gap, effect.widest_gap), *context]
 
 
 # A logistic regression, as fitted by benchmarks/mined_verdicts.py.
-WEIGHTS, INTERCEPT = (2, -2, -1, -0.5, -1, -2, -1, 2, -1, 2, -0.5, -1), -3.5
-# From which a statement supports a link, and from which one with the other sign refutes it.
-SUPPORTS, REFUTES = 0.5, 0.9
+WEIGHTS = (0.87, -1.25, 0.45, 0.4, -1.47, -1.03, -0.31, 2.78, 1.12, 3.4, -0.9, -1.3, -0.03, 0.94, 2.06)
+INTERCEPT = -7.67
+# From which a statement supports a link, and from which it keeps another from refuting it.
+SUPPORTS, OPPOSES = 0.87, 0.5
 
 
 def fit(values: Sequence[float]) -> float:

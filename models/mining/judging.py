@@ -6,12 +6,13 @@ from ..graphs.graph import Link
 from ..graphs.validity import Match
 from ..graphs.verdicts import UNMATCHED, Direction, Evidence, Judgement, Matches
 from ..matching.semantic import Embed
-from .fit import REFUTES, SUPPORTS, fit
+from .fit import OPPOSES, SUPPORTS, fit
 from .retrieval import Candidate, Index, Row, verb_sign
 
 _MATCHED_FROM = 0.8
 _MOST_WORDINGS = 10
 _SURE_STEP = 0.7
+_LEAP_BELOW, _RARE, _MANY, _TIMES_CHANCE = 0.3, 0.01, 8, 5
 _NO_PATH = Judgement("not_verifiable", "no_path")
 
 
@@ -57,12 +58,23 @@ def _direct(index: Index, link: Link, near: Sequence[Candidate]) -> Judgement | 
     likely = _ranked(near, SUPPORTS)
     agreeing, against, unsigned = ([one for one in likely if one.agrees is way] for way in (True, False, None))
     if len(agreeing) > len(against):
+        if _is_commonplace(index, link, agreeing):
+            return Judgement("not_verifiable", "commonplace", evidence(agreeing[:1]))
         return Judgement("supported", None, evidence(agreeing))
     if agreeing:
         return Judgement("not_verifiable", "conflicting", evidence([agreeing[0], against[0]]))
-    if refuting := _ranked(against, REFUTES):
+    # A misread sign is commoner than a wrong link, so only a plain statement refutes, and only if unopposed.
+    is_opposed = any(one.agrees for one in _ranked(near, OPPOSES))
+    if not is_opposed and (refuting := [one for one in against if one.is_plain]):
         return Judgement("wrong_sign", None, evidence(refuting))
     return Judgement("not_verifiable", "unknown_sign", evidence(unsigned[:1])) if unsigned else None
+
+
+def _is_commonplace(index: Index, link: Link, agreeing: Sequence[Candidate]) -> bool:
+    """A large reference joins its commonest events to nearly anything, so a leap between them needs many statements."""
+    expected = index.by_chance(link, [one.row for one in agreeing])
+    is_beyond_chance = expected < _RARE or len(agreeing) >= max(_MANY, _TIMES_CHANCE * expected)
+    return index.cosine(*link) < _LEAP_BELOW and not is_beyond_chance
 
 
 def _ranked(candidates: Iterable[Candidate], least: float) -> list[Candidate]:

@@ -1,7 +1,8 @@
 """Finds the mined statements whose two ends are both near those of a link."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,11 +11,14 @@ import numpy as np
 from ..graphs.graph import Link
 from ..matching.semantic import Embed
 from .ends import End, read_end
-from .fit import Likeness, features, likeness
+from .fit import Context, Likeness, features, likeness
 
-_NEAR = 0.55
-_MOST_CANDIDATES = 30
-_SCORES_AT_ONCE = 20_000_000
+_NEAR = 0.6
+_SURE = 0.9
+# A smaller reference does not speak of everything, so what it does say is no accident.
+_LARGE_REFERENCE = 50_000
+_MOST_CANDIDATES = 20
+_SCORES_AT_ONCE = 10_000_000
 
 
 class Row(NamedTuple):
@@ -31,6 +35,8 @@ class Candidate(NamedTuple):
     agrees: bool | None
     features: list[float]
     cosines: tuple[float, float]
+    # A sure statement about the link's very words, whose cause moves as the link's does.
+    is_plain: bool
 
 
 class Index:
@@ -44,7 +50,8 @@ class Index:
         self._vectors, self._number = embed(texts), {text: number for number, text in enumerate(texts)}
         self._words = {word: self._vectors[self._number[word]] for word in words}
         self._sides = np.array([[self._number_of(end) for end in row[:2]] for row in self.rows], int).reshape(-1, 2)
-        self._likeness = cache(self._likeness_of)
+        self._uses = [Counter(side.tolist()) for side in self._sides.T]
+        self._likeness = lru_cache(2**17)(self._likeness_of)
 
     def nearest(self, events: Iterable[str]) -> Iterator[tuple[str, str, float]]:
         """Each event with the reference's nearest end, and their cosine."""
@@ -73,22 +80,34 @@ class Index:
                 if found := [one for one in found if one]:
                     yield (cause, effect), found
 
+    def by_chance(self, link: Link, rows: Sequence[Row]) -> float:
+        """How many statements would join such ends if the reference paired its ends at random."""
+        cause, effect = (
+            max(uses[self._number_of(ends[side])] for ends in (link, *rows)) for side, uses in enumerate(self._uses)
+        )
+        return cause * effect / max(len(self.rows), _LARGE_REFERENCE)
+
     def _candidate(self, link: Link, row: Row, cosines: tuple[float, float]) -> Candidate | None:
         own, other = ([self.ends[text] for text in ends] for ends in (link, row[:2]))
         straight = sum(cosines)
-        crossed = sum(self._cosine(a, b) for a, b in zip(link, row[1::-1], strict=True))
+        crossed = sum(self.cosine(a, b) for a, b in zip(link, row[1::-1], strict=True))
         # Where the ends are alike, a statement the other way is near too.
         if crossed >= straight - 0.05 or own[0].variable == own[1].variable:
             return None
         agrees, is_mirrored, is_loose = _signs(own, other, row.correlation)
         ends = [self._likeness(*pair) for pair in zip(link, row[:2], strict=True)]
         probability = 0.9 if row.probability is None else row.probability
-        return Candidate(row, agrees, features(ends[0], ends[1], probability, is_mirrored, is_loose), cosines)
+        context = Context(probability, is_mirrored, is_loose, not own[1].sign, self.cosine(*link), straight - crossed)
+        is_very = all(
+            dict(a.variable.terms).keys() == dict(b.variable.terms).keys() for a, b in zip(own, other, strict=True)
+        )
+        is_plain = is_very and not is_mirrored and not any(end.clash for end in ends) and probability >= _SURE
+        return Candidate(row, agrees, features(ends[0], ends[1], context), cosines, is_plain)
 
     def _likeness_of(self, event: str, span: str) -> Likeness:
-        return likeness(self.ends[event], self.ends[span], self._cosine(event, span), self._words)
+        return likeness(self.ends[event], self.ends[span], self.cosine(event, span), self._words)
 
-    def _cosine(self, one: str, other: str) -> float:
+    def cosine(self, one: str, other: str) -> float:
         return float(self._vectors[self._number_of(one)] @ self._vectors[self._number_of(other)])
 
     def _cosines(self, events: Iterable[str], known: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:

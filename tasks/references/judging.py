@@ -1,5 +1,6 @@
 """Matches each distinct event and judges each distinct link once, however many graphs state it."""
 
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -46,8 +47,8 @@ def judge_links(
     stated = [read(graphs, GRAPH_EDGES.name).filter(origin="model") for graphs in graph_folders]
     links = _distinct_links([pairs.lazy(), *(edges.lazy() for edges in stated)])
     by_chance = _distinct_links([links.lazy().clear(), *(shuffled(edges).lazy() for edges in stated)])
-    others = _distinct_links([by_chance.lazy(), *(scan(graphs, GRAPH_EDGES.name) for graphs in graph_folders)])
-    all_links = _distinct_links([links.lazy(), others.lazy()]).rows()
+    every = _distinct_links([links.lazy(), by_chance.lazy(), *(scan(one, GRAPH_EDGES.name) for one in graph_folders)])
+    all_links = [(sys.intern(cause), sys.intern(effect)) for cause, effect in every.iter_rows()]
     matches, reference, every_judgement = judged(all_links, matcher, reference_folder)
     judgements = {link: every_judgement[link] for link in links.rows()}
     decided = [(*link, found.is_valid) for link, found in every_judgement.items() if found.is_valid is not None]

@@ -24,6 +24,7 @@ _ASSET = re.compile(r"(?i)\.(png|jpe?g|gif|svg|webp|ico|css|js|download|woff2?|t
 _NO_TEXT = "script, style, head, nav, noscript, template, svg, math, pre, button, select"
 _BLOCKS = f"{BLOCKS}, td, th, caption, body"
 _APPARATUS = re.compile(r"(?i)caption|bibliograph|references?[_ -]|^references$|ref-list|doc-toc")
+_CAPTION_START = re.compile(r"(?i)(fig(ure|\.)|table) \w?[\d.]*\d ?[.:|] ")
 _MAX_DEPTH = 512
 _BORDER, _FIELD = "\ue000", "\ue001"
 
@@ -130,6 +131,8 @@ def _prose(text: str) -> Iterator[tuple[str, bool]]:
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         paragraph += [line] * bool(line)
         is_short = len(line) < max(full, 25) or (line.endswith((".", "?", "!")) and len(line) > 120)
-        if paragraph and (not following or (is_short and not following[0].islower())):
+        if paragraph and (
+            not following or _CAPTION_START.match(following) or (is_short and not following[0].islower())
+        ):
             yield " ".join(paragraph), len(paragraph) == 1 and len(line) < 60 and not line.endswith((".", ")"))
             paragraph = []

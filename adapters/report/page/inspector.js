@@ -16,6 +16,7 @@ const REASONS = {
   negative_polarity: "The reference’s path has a negative polarity.",
   conflicting: "The reference’s rows or paths disagree.",
   unknown_sign: "A sign on the reference’s path is unknown.",
+  commonplace: "It is stated, but no more often than such common events are by chance.",
 };
 const SIGNS = { positive: "more gives more", negative: "more gives less" };
 const QUOTES_PER_STEP = 2;
