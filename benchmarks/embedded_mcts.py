@@ -28,7 +28,7 @@ from knockon.models.graphs.methods import draft
 from knockon.models.hardware import best_device, fast_dtype
 from knockon.models.llm import Reply, Request
 
-TARGET = 5
+TARGET = 12
 # Invented, and as many as a run would search at once.
 PAIRS = [
     Pair("heavy rainfall", "power outages"),

@@ -16,6 +16,8 @@ class Agenda:
     """For one thread at a time."""
 
     run: Run
+    # Under way since before the run had a cluster.
+    begun: Job | None = None
     # A failure after which nothing is published. Other branches still finish, since their work is kept.
     fatal: Exception | None = None
     # Divided into jobs and not yet finished, by flow. `_started` of them have been given to Dask.
@@ -28,9 +30,14 @@ class Agenda:
     _sources_pass: bool | None = None
 
     def __post_init__(self) -> None:
+        if self.begun:
+            self._open[self.begun] = self.run.plan.flow_of[self.begun.steps[0].key]
         self._list_waiting()
 
-    def flows_with_ready_steps(self) -> dict[str, list[Step]]:
+    def flows_to_start(self) -> set[str]:
+        return {*self._ready_by_flow(), *self._open.values()}
+
+    def _ready_by_flow(self) -> dict[str, list[Step]]:
         ready: dict[str, list[Step]] = {}
         for step in self._ready():
             ready.setdefault(self.run.plan.flow_of[step.key], []).append(step)
@@ -45,7 +52,7 @@ class Agenda:
     def take(self, flow: str, capacity: Capacity) -> list[Job]:
         """The flow's jobs that can start now."""
         alike: dict[tuple[str, ...], list[Step]] = {}
-        for step in self.flows_with_ready_steps().get(flow, ()):
+        for step in self._ready_by_flow().get(flow, ()):
             alike.setdefault((step.stage, step.subject, "" if step.partition else step.key), []).append(step)
         for steps in alike.values():
             if not self._turns(steps[0]) & self._turns(*(job.steps[0] for job in self._open)):

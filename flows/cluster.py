@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from dataclasses import dataclass
 from multiprocessing import resource_tracker
 from typing import Any
 
@@ -16,10 +17,9 @@ from distributed import Nanny, Scheduler, Status
 from ..adapters.devices import count_gpus
 from ..data_contracts.errors import KnockonError
 from ..data_contracts.experiment.experiment import Compute
+from .environment import given_scheduler
 
 GPU = "GPU"
-# Names a cluster that outlasts its runs, for experiments that name none.
-SCHEDULER_VARIABLE = "KNOCKON_SCHEDULER"
 _MOST_DEFAULT_WORKERS = 8
 # Threads wait on servers; the work that needs a core is sized to one job a worker.
 THREADS = 4
@@ -40,20 +40,24 @@ def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def given_scheduler(compute: Compute) -> str | None:
-    return compute.scheduler or os.environ.get(SCHEDULER_VARIABLE)
+@dataclass(frozen=True)
+class Cluster:
+    """Starting and stopping take seconds, in which the caller can do something else."""
+
+    # Waits for the scheduler.
+    address: Callable[[], str]
+    release: Callable[[], None] = lambda: None
 
 
 @contextmanager
-def dask_cluster(compute: Compute, dashboard: bool = False) -> Iterator[Callable[[], str]]:
-    """Yields a wait for the scheduler's address, so that the caller can do something else meanwhile."""
+def dask_cluster(compute: Compute, dashboard: bool = False) -> Iterator[Cluster]:
     if address := given_scheduler(compute):
-        yield lambda: address
+        yield Cluster(lambda: address)
         return
     count = compute.workers or min(usable_cores(), _MOST_DEFAULT_WORKERS)
     gpus = [count_gpus(), *[0] * (count - 1)]
     started: Future[str] = Future()
-    stop: Future[None] = Future()
+    stop = threading.Event()
 
     def keep() -> None:
         # A terminal sends Ctrl-C to every process of a job, but the run stops its workers itself. They inherit
@@ -70,18 +74,18 @@ def dask_cluster(compute: Compute, dashboard: bool = False) -> Iterator[Callable
         thread = threading.Thread(target=keep, daemon=True)
         thread.start()
         try:
-            yield started.result
+            yield Cluster(started.result, stop.set)
         finally:
-            stop.set_result(None)
+            stop.set()
             thread.join()
 
 
-async def _keep_cluster(gpus: list[int], dashboard: bool, started: Future[str], stop: Future[None]) -> None:
+async def _keep_cluster(gpus: list[int], dashboard: bool, started: Future[str], stop: threading.Event) -> None:
     """Not Dask's `LocalCluster`, which gives a worker up for good if its replacement is not there in 15 s."""
     async with Scheduler(host="127.0.0.1", port=0, dashboard=dashboard, dashboard_address="127.0.0.1:0") as scheduler:
         nannies: dict[int, Nanny] = {}
         try:
-            while not stop.done():
+            while not stop.is_set():
                 lost = [n for n in range(len(gpus)) if n not in nannies or nannies[n].status != Status.running]
                 await asyncio.gather(*(_start_worker(scheduler.address, n, gpus[n], nannies) for n in lost))
                 if not started.done():
@@ -95,6 +99,7 @@ async def _start_worker(address: str, number: int, gpus: int, nannies: dict[int,
     """A nanny replaces a worker that dies, but closes if the first one does not come up, or if any fails to."""
     options: dict[str, Any] = {"nthreads": THREADS + gpus, "resources": {GPU: gpus} if gpus else None}
     options["memory_limit"] = 0  # or Dask would pause or kill a worker for holding a model's weights
+    options["preload"] = [f"{__package__}.worker"]  # while the run's own process imports Prefect too
     for left in reversed(range(_MOST_FAILED_STARTS)):
         nannies[number] = Nanny(address, name=number, host="127.0.0.1", dashboard=False, **options)
         try:

@@ -4,9 +4,9 @@ import contextvars
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 import distributed
@@ -22,10 +22,13 @@ from ..data_contracts.errors import KnockonError
 from ..tasks.run_context import RunContext
 from ..tasks.step import Step
 from .agenda import Agenda
-from .cluster import GPU, given_scheduler
+from .ahead import Ahead
+from .cluster import GPU
+from .environment import given_scheduler
+from .head_start import HeadStart
 from .jobs import Job
 from .ledger import Run
-from .worker import Placement, task_for
+from .worker import Placement, follow, task_for
 from .workers import Workers
 
 _LOOK_EVERY_SECONDS = 1.0
@@ -59,10 +62,11 @@ def run_steps(home: str, run_id: str) -> State | None:
 
 
 class Dispatcher:
-    def __init__(self, run: Run, address: str) -> None:
-        self._run, self._agenda = run, Agenda(run)
+    def __init__(self, run: Run, address: str, begun: HeadStart | None = None) -> None:
+        self._run, self._agenda, self._begun = run, Agenda(run, begun.job if begun else None), begun
         is_own = not given_scheduler(run.plan.experiment.compute)
         self._workers = Workers(address, is_own, run.workspace.root, run.watcher)
+        self._ahead = Ahead(run.plan, self._workers.submit) if is_own else None
         self._changed = threading.Condition()
         self._threads: dict[str, threading.Thread] = {}
         # What ends every flow at once.
@@ -87,6 +91,8 @@ class Dispatcher:
                 for thread in self._threads.values():
                     thread.join(_IDLE_SECONDS if self._stop else None)
                 del _dispatchers[home]
+            if self._ahead:
+                self._ahead.wait()
             self._workers.send_last_logs()
         if error := self._agenda.fatal:
             raise error
@@ -97,6 +103,8 @@ class Dispatcher:
         while True:
             if time.monotonic() - looked_at > _LOOK_EVERY_SECONDS:
                 self._workers.look()
+                if self._ahead:
+                    self._ahead.look()
                 looked_at = time.monotonic()
                 if looked_at - started_at > _IDLE_SECONDS:  # it takes seconds, which this process can spare now
                     import great_expectations  # noqa: F401
@@ -104,10 +112,10 @@ class Dispatcher:
                 if self._stop:
                     raise self._stop
                 self._threads = {name: thread for name, thread in self._threads.items() if thread.is_alive()}
-                ready = self._agenda.flows_with_ready_steps()
+                ready = self._agenda.flows_to_start()
                 if not ready and not any(map(self._agenda.has_work, self._threads)):
                     return
-                for name in ready.keys() - self._threads.keys():
+                for name in ready - self._threads.keys():
                     context = contextvars.copy_context()
                     self._threads[name] = threading.Thread(target=context.run, args=(self._flow, name), daemon=True)
                     self._threads[name].start()
@@ -170,18 +178,22 @@ class Dispatcher:
 
     def _submit(self, job: Job) -> PrefectDaskFuture[None]:
         step, plan = job.steps[0], self._run.plan
+        work, calls = step.work, job.calls
+        if outcome := self._outcome_of(job):
+            work, calls = follow, [(None, (self._workers.signal_on(outcome), step.missing))]
+        else:
+            self._workers.watched.add(job.name)
+            self._run.watcher.progress(job.name, 0)
         gpus = self._workers.capacity.grant(step.vllm_gpus)
         own_gpu = bool(job.worker and job.worker.gpus > gpus)
         placement: dict[str, Any] = {"resources": {GPU: gpus + own_gpu}} if gpus + own_gpu else {}
         if job.worker:
             placement |= {"workers": [job.worker.address]}
         run = RunContext(self._run.record.run_id, plan.experiment.budget, gpus, job.share)
-        self._workers.watched.add(job.name)
-        self._run.watcher.progress(job.name, 0)
         with annotate(**placement):
             future: Any = task_for(step.stage, job.name, step.work).submit(
-                step.work,
-                job.calls,
+                work,
+                calls,
                 run,
                 Placement(self._workers.topic, bool(job.worker), own_gpu, plan.experiment.compute.device),
                 wait_for=_edges(self._task_runs_before(job.steps)),
@@ -190,6 +202,10 @@ class Dispatcher:
             self._task_runs.setdefault(_place(one), []).append(future.task_run_id)
         future.wrapped_future.add_done_callback(self._wake)
         return future
+
+    def _outcome_of(self, job: Job) -> Future[None] | None:
+        """Where the job had a head start."""
+        return self._begun.outcome if self._begun and job is self._begun.job else None
 
     def _task_runs_before(self, steps: Sequence[Step]) -> set[UUID]:
         """The nearest ones: a step that had nothing to do has no task, and passes its edges on."""
@@ -211,6 +227,8 @@ class Dispatcher:
     def _finish(self, job: Job, future: PrefectDaskFuture[None]) -> Exception | None:
         is_stranded = self._is_stranded(job)
         error = _crashed(future) if is_stranded else _error_of(future)
+        if outcome := self._outcome_of(job):
+            error = cast(Exception | None, outcome.exception())
         future.wrapped_future.release()  # or Dask would run it again if its worker died
         job.workers_lost += is_stranded
         if is_stranded and job.workers_lost < _MOST_WORKERS_LOST:

@@ -1,8 +1,14 @@
-"""Defaults for the libraries that read the environment when imported. A user's own settings win."""
+"""What the environment names, and defaults for the libraries that read it when imported. A user's own win."""
 
 import gc
 import os
+from typing import TYPE_CHECKING
 
+if TYPE_CHECKING:
+    from ..data_contracts.experiment.experiment import Compute
+
+# Names a cluster that outlasts its runs, for experiments that name none.
+SCHEDULER_VARIABLE = "KNOCKON_SCHEDULER"
 _DEFAULTS = {
     # No telemetry.
     "DO_NOT_TRACK": "1",
@@ -17,6 +23,14 @@ _DEFAULTS = {
     "PREFECT_SERVER_LOGGING_LEVEL": "CRITICAL",
     "TRANSFORMERS_VERBOSITY": "error",
 }
+
+
+def users_server() -> str | None:
+    return os.environ.get("PREFECT_API_URL") or None
+
+
+def given_scheduler(compute: "Compute") -> str | None:
+    return compute.scheduler or os.environ.get(SCHEDULER_VARIABLE)
 
 
 def set_library_defaults() -> None:

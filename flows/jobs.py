@@ -11,7 +11,7 @@ import polars as pl
 from ..tasks.step import Step
 
 # About as many requests in flight as one process can keep going.
-_SLOTS_PER_PROCESS = 128
+SLOTS_PER_PROCESS = 128
 # Fewer are not worth a second task.
 _PAIRS_PER_JOB = 500
 
@@ -108,5 +108,5 @@ def _copies(step: Step, capacity: Capacity) -> int:
     if step.needs_machine:
         copies.append(len(capacity.machines))
     if any(model.spec.kind == "server" for model in step.asks):
-        copies += [len(capacity.workers), math.ceil(slots / _SLOTS_PER_PROCESS)]
+        copies += [len(capacity.workers), math.ceil(slots / SLOTS_PER_PROCESS)]
     return min(copies)

@@ -1,6 +1,5 @@
 """The Prefect flow of a run. It can be deployed, since its parameters are all that it needs."""
 
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -15,16 +14,17 @@ from ..adapters.lake.workspace import Workspace
 from ..adapters.readers.experiment_file import read_experiment
 from ..adapters.warehouse.summary import closing_line
 from ..data_contracts.errors import KnockonError
-from .cluster import dask_cluster
+from .cluster import Cluster, dask_cluster
 from .dispatch import Dispatcher, subflow
 from .environment import set_library_defaults
+from .head_start import HeadStart
 from .ledger import Run, running
 from .prefect_server import prefect_server
 from .publish import publish, publishing
 from .watcher import STARTING
 
 # `knockon run` has begun its run, and its cluster, before it knows that it needs Prefect. By workspace.
-_begun: dict[str, tuple[Run, Callable[[], str]]] = {}
+_begun: dict[str, tuple[Run, Cluster, HeadStart | None]] = {}
 
 
 def _experiment_name() -> str:
@@ -50,9 +50,10 @@ def knockon_run(
 ) -> State | None:
     """Brings every result of an experiment up to date in the workspace at `home`, after any folders in `collect`."""
     set_library_defaults()
+    begun = None
     with ExitStack() as stack:
         if home in _begun:
-            run, scheduler = _begun[home]
+            run, cluster, begun = _begun[home]
         elif Workspace.at(home).is_locked():
             return Cancelled(
                 name="Skipped", message="Another run is using the workspace. The next one does whatever is left."
@@ -61,9 +62,12 @@ def knockon_run(
             for folder in collect or ():
                 collect_posts(folder, return_state=True)  # what is there already is still worth a run
             run = stack.enter_context(running(Path(experiment_file), Workspace.at(home), _Log(), retry_failed))
-            scheduler = run.plan.has_work() and stack.enter_context(dask_cluster(run.plan.experiment.compute))
+            cluster = run.plan.has_work() and stack.enter_context(dask_cluster(run.plan.experiment.compute))
         with publishing(run):
-            finished = Dispatcher(run, scheduler()).run_flows() if scheduler else []
+            finished = []
+            if cluster:
+                finished = Dispatcher(run, cluster.address(), begun).run_flows()
+                cluster.release()
             subflow("publish", publish, run, finished).result()
     if run.record.status != "succeeded":
         return Failed(message=closing_line(run.record))
@@ -71,13 +75,13 @@ def knockon_run(
     return None
 
 
-def run_flow(run: Run, experiment_file: Path, retry_failed: bool) -> None:
+def run_flow(run: Run, experiment_file: Path, retry_failed: bool, begun: HeadStart | None) -> None:
     """A run that is incomplete says so in its record."""
     home = str(run.workspace.root)
-    with dask_cluster(run.plan.experiment.compute) as scheduler, prefect_server(), suppress(FailedRun):
-        scheduler()
+    with dask_cluster(run.plan.experiment.compute) as cluster, prefect_server(), suppress(FailedRun):
+        cluster.address()
         run.watcher.progress(STARTING, 1)
-        _begun[home] = run, scheduler
+        _begun[home] = run, cluster, begun
         try:
             knockon_run(str(experiment_file.resolve()), home, retry_failed)
         finally:

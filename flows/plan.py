@@ -12,7 +12,7 @@ from ..data_contracts.tables.catalog import TABLES
 from ..tasks.calls import call_steps
 from ..tasks.graphs.bridge import bridge_steps
 from ..tasks.step import Step, with_upstream
-from .build_graphs import build_graphs
+from .build_graphs import Graphs, build_graphs
 from .ingest import ingest, look_at_files
 from .read_posts import read_posts
 from .train_and_score import train_and_score
@@ -49,8 +49,8 @@ class Plan:
         asking = with_upstream([*references, *self._named[READ_POSTS], *self._bridges.values()])
         blocked = self._blocked(asking)
         if BUILD_GRAPHS in moved or (posts_moved and self._bridges):
-            bridges = {name: step for name, step in self._bridges.items() if step.key not in blocked}
-            self.graphs = build_graphs(*context, self._files, bridges, self.unanswered, self.last)
+            self._open_bridges = {name: step for name, step in self._bridges.items() if step.key not in blocked}
+            self.graphs = self.fresh_graphs()
         calls = call_steps((step for step in asking if step.key not in blocked), self.workspace)
         has_graphs = bool(self.graphs.steps or self._bridges)
         named = self._named | {BUILD_GRAPHS: [*self._bridges.values(), *self.graphs.steps] + calls * has_graphs}
@@ -60,6 +60,11 @@ class Plan:
         self.steps = with_upstream(step for steps in named.values() for step in steps)
         self.flow_of = {step.key: flow for flow in reversed(FLOWS) for step in with_upstream(named[flow])}
         self.blocked = self._blocked(self.steps)
+
+    def fresh_graphs(self) -> Graphs:
+        """As they would be planned from what is stored now."""
+        context = (self.experiment, self.workspace, self._identities)
+        return build_graphs(*context, self._files, self._open_bridges, dict(self.unanswered), self.last)
 
     def _blocked(self, steps: Iterable[Step]) -> set[str]:
         """The keys of the failed steps, and of those that wait for them."""

@@ -5,7 +5,6 @@ workspace is the record.
 """
 
 import contextvars
-import os
 import shutil
 import socket
 import sqlite3
@@ -22,12 +21,9 @@ from platformdirs import user_cache_path
 
 from ..adapters.lake.atomic import replacing, write_text
 from ..data_contracts.errors import KnockonError
+from .environment import users_server
 
 _STOP_SECONDS = 5
-
-
-def users_server() -> str | None:
-    return os.environ.get("PREFECT_API_URL") or None
 
 
 @contextmanager

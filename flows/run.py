@@ -6,6 +6,7 @@ from pathlib import Path
 from ..adapters.lake.records import RunRecord
 from ..adapters.lake.workspace import Workspace
 from .environment import set_library_defaults
+from .head_start import head_start
 from .ledger import running
 from .watcher import STARTING, Watcher
 
@@ -22,9 +23,10 @@ def run_experiment(
     with running(experiment_file, workspace, watcher, retry_failed, on_report) as run:
         if run.plan.has_work():
             watcher.progress(STARTING, 0)
-            from .pipeline import run_flow  # seconds of imports, which an unchanged rerun is spared
+            with head_start(run) as begun:
+                from .pipeline import run_flow  # seconds of imports, which an unchanged rerun is spared
 
-            run_flow(run, experiment_file, retry_failed)
+                run_flow(run, experiment_file, retry_failed, begun)
         else:
             run.audit()
             run.publish()

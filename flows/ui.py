@@ -13,8 +13,9 @@ from prefect.client.schemas.sorting import FlowRunSort
 
 from ..adapters.lake.workspace import Workspace
 from ..adapters.readers.experiment_file import read_experiment
-from .cluster import SCHEDULER_VARIABLE, dask_cluster
+from .cluster import dask_cluster
 from .deployment import deployed
+from .environment import SCHEDULER_VARIABLE
 
 
 def serve_ui(
@@ -23,15 +24,15 @@ def serve_ui(
     """Blocks until interrupted. Returns whether the last run completed."""
     experiment = read_experiment(experiment_file)
     with (
-        dask_cluster(experiment.compute, dashboard=True) as scheduler,
+        dask_cluster(experiment.compute, dashboard=True) as cluster,
         deployed(experiment_file, workspace) as deployment,
         get_client(sync_client=True) as client,
     ):
-        os.environ[SCHEDULER_VARIABLE] = scheduler()  # the runs' processes join this cluster
+        os.environ[SCHEDULER_VARIABLE] = cluster.address()  # the runs' processes join this cluster
         parameters = {"retry_failed": retry_failed}
         started = datetime.now(UTC)
         client.create_flow_run_from_deployment(deployment.id, parameters=parameters, name=experiment.name)
-        with Client(scheduler(), set_as_default=False) as dask:
+        with Client(cluster.address(), set_as_default=False) as dask:
             say(f"Prefect's UI: {deployment.page}\nDask's dashboard: {dask.dashboard_link}")
         say("Both stay open until Ctrl-C. Retry or Quick run, in the UI, runs the experiment again.")
         taken = FlowRunFilter.model_validate(

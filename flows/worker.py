@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from distributed import get_worker
+from distributed import Event, get_worker
 from prefect import State, Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
 from prefect.events.worker import EventsWorker
@@ -19,7 +19,7 @@ from prefect.logging.handlers import APILogWorker
 from prefect.runtime import task_run
 
 from ..adapters.devices import torch_device
-from ..adapters.progress import Advance, listening
+from ..adapters.progress import Advance, listening, report_progress
 from ..data_contracts.choices import Device
 from ..data_contracts.errors import KnockonError, Refusals
 from ..tasks.loaded import keeping_loaded
@@ -98,6 +98,12 @@ def make_results(
         raise
     except _Abandoned:
         raise KnockonError("The run that wanted this task has ended.") from None
+
+
+def follow(event: str, _items: object) -> None:
+    """Stands in Prefect's graph for work that had a head start, until that has ended."""
+    while not Event(event).wait(_REPORT_EVERY_SECONDS * 5):
+        report_progress(0, 1)
 
 
 def _reporter(topic: str, done: int, total: int) -> Callable[[Advance | str], None]:

@@ -4,18 +4,21 @@ import math
 import socket
 import time
 import uuid
+from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from distributed import Client
+from distributed import Client, Event
 from distributed.client import ClosedClientError
 
 from ..data_contracts.errors import InputError, KnockonError
 from .cluster import GPU
+from .environment import users_server
 from .jobs import Capacity, Worker
-from .prefect_server import users_server
 from .watcher import Watcher
 from .worker import send_last_logs
 
@@ -63,6 +66,21 @@ class Workers(ExitStack):
             # A batch system may keep them in its queue for hours.
             self._watcher.warn(f"The Dask scheduler at {self.address} has no worker. The run waits for one.")
             self._seen_at = math.inf
+
+    def submit(self, work: Callable[..., None], *arguments: object) -> Any:
+        """Plain Dask, for work whose result no step waits for."""
+        return self._client.submit(partial(work, *arguments), pure=False)
+
+    def signal_on(self, outcome: Future[None]) -> str:
+        """The name of a Dask event that is set when the outcome is there."""
+        event = Event(client=self._client)
+
+        def signal(_: object) -> None:
+            with suppress(Exception):  # the run has ended, and the cluster with it
+                event.set()
+
+        outcome.add_done_callback(signal)
+        return event.name
 
     def send_last_logs(self) -> None:
         """The run's own workers end with it, and must first have told Prefect all that they did."""

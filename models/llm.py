@@ -1,7 +1,7 @@
 """All that a method knows of a language model: a request, a reply and a `generate` function."""
 
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 
@@ -13,7 +13,7 @@ class Message:
 
 @dataclass(frozen=True)
 class Request:
-    """Everything that changes an answer, and nothing else: stored replies are found by it."""
+    """Everything that changes an answer: stored replies are found by it."""
 
     messages: tuple[Message, ...]
     seed: int
@@ -27,6 +27,8 @@ class Request:
     spared: tuple[str, ...] = ()
     # A JSON Schema, as JSON text, that the reply should follow.
     json_schema: str | None = None
+    # How far its search has come. It decides only the order in which requests go out.
+    iteration: int = field(default=0, compare=False)
 
 
 @dataclass(frozen=True)

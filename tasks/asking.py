@@ -25,7 +25,7 @@ Result = TypeVar("Result")
 PASSING_FAULTS = (CallFailed, ModelUnavailable, BudgetSpent)
 
 _TICK_SECONDS = 0.25
-_KEEP_EVERY_SECONDS = 60
+_KEEP_EVERY_SECONDS, _KEEP_EVERY_ANSWERS = 60, 1000
 # With more questions under way than a server has slots, it stays full until the very end.
 _QUESTIONS_PER_SLOT = 8
 # A model has failed when this share of at least so many answers is unusable.
@@ -91,7 +91,7 @@ class Panel:
         calls_for: Callable[[Subject], int] = lambda _: 1,
         keep: Callable[[list[tuple[Subject, Answer[Result]]]], None] | None = None,
     ) -> list[Answer[Result]]:
-        """With `keep`, answers go there every minute instead of being returned, which bounds the memory."""
+        """With `keep`, answers go there in batches instead of being returned, which bounds the memory."""
         waiting, finished = enumerate(subjects), 0
         under_way: dict[int, Answer[Result]] = {}
         answers: dict[int, Answer[Result]] = {}
@@ -103,7 +103,8 @@ class Panel:
             for index, subject in waiting:
                 answer = under_way[index] = Answer()
                 try:
-                    answer.result = await question(subject, {name: self._noting(name, answer) for name in self.models})
+                    models = {name: self._noting(name, index, answer) for name in self.models}
+                    answer.result = await question(subject, models)
                 except PASSING_FAULTS as error:
                     answer.error = error.with_traceback(None)
                 is_blank = not answer.error and answer.replies and all(map(_is_empty, answer.replies.values()))
@@ -121,9 +122,10 @@ class Panel:
             while not asking.done():
                 await asyncio.wait([asking], timeout=_TICK_SECONDS)
                 # Searches run side by side and end together, so progress counts their calls.
-                partly = sum(min(len(a.replies) / calls_for(subjects[i]), 0.95) for i, a in under_way.items())
+                begun = sum(model.partial_replies for model in self._connections.values()) / max(1, len(under_way))
+                partly = sum(min((len(a.replies) + begun) / calls_for(subjects[i]), 0.95) for i, a in under_way.items())
                 report_progress(finished + partly, len(subjects))
-                if time.monotonic() - kept_at > _KEEP_EVERY_SECONDS:
+                if time.monotonic() - kept_at > _KEEP_EVERY_SECONDS or len(answers) >= _KEEP_EVERY_ANSWERS:
                     hand_over()
                     kept_at = time.monotonic()
             asking.result()
@@ -170,11 +172,12 @@ class Panel:
                 f"(the first: {unusable[0][1]}). Check the model, its server and `max_tokens`."
             )
 
-    def _noting(self, name: str, answer: Answer) -> Generate:
+    def _noting(self, name: str, index: int, answer: Answer) -> Generate:
         model_key = self.models[name].identity.key
 
         async def noted(request: Request) -> Reply:
-            reply = await self._connections[name].generate(request)
+            # A search's steps follow each other while the server has their prefix, and the searches end together.
+            reply = await self._connections[name].generate(request, (request.iteration, index))
             if _GARBLED.fullmatch(reply.text):
                 self._withdraw([(model_key, reply.call_id)])
                 raise CallFailed(f"The model's reply was garbled: {reply.text.strip()[:8]!r}, over and over.")

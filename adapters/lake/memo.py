@@ -31,6 +31,10 @@ class Memo:
         """`identity` is all that changes the output, apart from the input: the model's revision, a version."""
         return cls(lake.folder("memos", f"{name}-{fingerprint(*identity)}"))
 
+    @property
+    def file_count(self) -> int:
+        return len(self._files())
+
     def missing(self, inputs: pl.DataFrame) -> pl.DataFrame:
         """The distinct rows of `inputs` whose `key` is not stored yet, in their order."""
         distinct = inputs.unique("key", keep="first", maintain_order=True)

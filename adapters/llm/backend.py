@@ -1,7 +1,7 @@
 """What every source of LLM replies offers, and the ways in which it can fail."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from ...data_contracts.errors import KnockonError
 from ...models.llm import Request
@@ -27,6 +27,13 @@ class Completion:
 
 class Backend(Protocol):
     async def complete(self, request: Request) -> Completion: ...
+
+
+@runtime_checkable
+class Watchable(Protocol):
+    def partial_replies(self) -> float:
+        """The sum of how far, from 0 to 1, each unfinished reply may have come."""
+        ...
 
 
 class CallFailed(KnockonError):

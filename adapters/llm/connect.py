@@ -13,12 +13,13 @@ from ...data_contracts.experiment.models import ModelSpec
 from ...models.llm import Reply, Request
 from ..lake.workspace import Workspace
 from ..progress import report_warning
-from .backend import Backend, Completion, ModelUnavailable
+from .backend import Backend, Completion, ModelUnavailable, Watchable
 from .budget import Budget
 from .calls import CallStore, reply_of
 from .identity import ModelIdentity
 from .journal import Call, call_id, request_json, storable
 from .swaps import SwapWatch
+from .turns import Rank, Turns
 
 
 @dataclass(frozen=True)
@@ -62,19 +63,23 @@ class Connection:
         self._journal = shared.store.new_journal(self._key)
         shared.resources.callback(self._journal.close)
         # A second round of requests stands ready for each freed slot, unless it could overrun the budget.
-        self._admitted = asyncio.Semaphore(slots * (2 if shared.budget.tokens is None else 1))
+        self._admitted = Turns(slots * (2 if shared.budget.tokens is None else 1))
         self._backend: Backend | None = None
         self._fatal: ModelUnavailable | OSError | None = None
         self._warn_once = cache(report_warning)
 
-    async def generate(self, request: Request) -> Reply:
+    @property
+    def partial_replies(self) -> float:
+        return self._backend.partial_replies() if isinstance(self._backend, Watchable) else 0
+
+    async def generate(self, request: Request, rank: Rank = ()) -> Reply:
         as_json = request_json(request)
         key = call_id(self._key, as_json)
         if reply := self._stored.get(key):
             return reply
         in_flight, callers = self._shared.in_flight, self._shared.callers
         if key not in in_flight:
-            in_flight[key] = asyncio.create_task(self._ask(key, request, as_json))
+            in_flight[key] = asyncio.create_task(self._ask(key, request, as_json, rank))
             in_flight[key].add_done_callback(_mark_outcome_seen)
         callers[key] += 1
         try:
@@ -85,9 +90,9 @@ class Connection:
             if not callers[key]:
                 del callers[key]
 
-    async def _ask(self, key: str, request: Request, as_json: str) -> Reply:
+    async def _ask(self, key: str, request: Request, as_json: str, rank: Rank) -> Reply:
         try:
-            async with self._admitted:
+            async with self._admitted.taken(rank):
                 if key not in self._shared.callers:
                     raise asyncio.CancelledError
                 self._raise_if_unusable()

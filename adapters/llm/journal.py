@@ -43,6 +43,7 @@ def storable(text: str) -> str:
 def request_json(request: Request) -> str:
     # Unset fields are left out, so that a new field leaves existing ids as they are.
     fields = {name: value for name, value in vars(request).items() if value not in ((), None)}
+    del fields["iteration"]
     fields["messages"] = [vars(message) for message in request.messages]
     fields["temperature"], fields["top_p"] = float(request.temperature), float(request.top_p)
     return storable(json.dumps(fields, sort_keys=True, ensure_ascii=False, separators=(",", ":")))

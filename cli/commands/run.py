@@ -76,8 +76,13 @@ def _run_and_tell(experiment: Path | None, workspace: Workspace, retry_failed: b
     try:
         with ProgressDisplay() as display:
             record = run_experiment(experiment or EXAMPLE, workspace, display, reports.append, retry_failed)
-        for title, answer in summarise(workspace, record.experiment).items():
-            print_table(answer.columns, answer.rows, title)
+        if experiment is None and record.status == "succeeded":
+            from ..showcase import show_example
+
+            show_example(workspace, record.experiment)
+        else:
+            for title, answer in summarise(workspace, record.experiment).items():
+                print_table(answer.columns, answer.rows, title)
         say(f"\n{closing_line(record)}", "bold")
         if experiment is None:
             say("The example's data are invented. `knockon init` starts an experiment of your own.")

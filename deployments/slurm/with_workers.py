@@ -12,7 +12,8 @@ import dask.config
 from dask_jobqueue import SLURMCluster
 from distributed import Security
 
-from knockon.flows.cluster import SCHEDULER_VARIABLE, THREADS
+from knockon.flows.cluster import THREADS
+from knockon.flows.environment import SCHEDULER_VARIABLE
 
 
 def main() -> int:

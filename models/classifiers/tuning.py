@@ -9,6 +9,7 @@ import torch
 from torch import nn
 from transformers import AutoConfig, AutoModel
 
+from ..hardware import fast_dtype
 from .encoder import load_tokenizer, padded_inputs
 from .tokens import Tokens
 
@@ -51,18 +52,22 @@ class TunableEncoder(nn.Module):
 
     def forward(self, ids: Sequence[np.ndarray], hints: torch.Tensor | None = None) -> torch.Tensor:
         """States [texts, tokens, width]. `hints`, of that shape, is added where the trained layers begin."""
-        return self._run(ids, hints).last_hidden_state
+        return self._run(ids, hints).last_hidden_state.float()
 
     def with_attention(self, ids: Sequence[np.ndarray], hints: torch.Tensor) -> tuple[torch.Tensor, list[torch.Tensor]]:
         """The states, and each layer's attention [texts, heads, tokens, tokens]. It needs `shows_attention`."""
         output = self._run(ids, hints, output_attentions=True)
-        return output.last_hidden_state, list(output.attentions)
+        return output.last_hidden_state.float(), [layer.float() for layer in output.attentions]
 
     def _run(self, ids: Sequence[np.ndarray], hints: torch.Tensor | None, **options: bool) -> Any:
         inputs = padded_inputs(ids, self.network.config.pad_token_id, self.network.device)
         self._hints = hints
+        device = self.network.device
+        # Scores stay in full precision, so that they don't depend on the batch or the machine.
+        is_halved = torch.is_grad_enabled() and fast_dtype(device) == torch.bfloat16
         try:
-            return self.network(**inputs, **options)
+            with torch.autocast(device.type, torch.bfloat16, enabled=is_halved):
+                return self.network(**inputs, **options)
         finally:
             self._hints = None
 

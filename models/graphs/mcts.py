@@ -133,6 +133,7 @@ class Search:
             settings.stop,
             banned=walk.banned,
             spared=self._spared(walk.banned),
+            iteration=walk.iteration,
         )
         reply = await self._models[walk.model](request)
         if limit < settings.max_tokens and problem_of(reply) == "cut off" and not answer_of(reply).strip():

@@ -12,7 +12,7 @@ from .retrieval import Candidate, Index, Row, verb_sign
 _MATCHED_FROM = 0.8
 _MOST_WORDINGS = 10
 _SURE_STEP = 0.7
-_LEAP_BELOW, _RARE, _MANY, _TIMES_CHANCE = 0.3, 0.01, 8, 5
+_LEAP_BELOW, _RARE = 0.3, 0.01
 _NO_PATH = Judgement("not_verifiable", "no_path")
 
 
@@ -29,11 +29,12 @@ def judge(
         if cosine >= _MATCHED_FROM
     }
     found = {link: one for link, near in index.candidates(links) if (one := _direct(index, link, near))}
-    supported = [link[::-1] for link, one in found.items() if one.is_valid]
+    supported = [(effect, cause) for (cause, effect), one in found.items() if one.is_valid]
     for link, near in index.candidates(supported):
         if back := [one for one in _ranked(near, SUPPORTS) if one.agrees is not None][:1]:
-            evidence = _evidence(index, link[::-1], back[0], "backward")
-            found[link[::-1]] = Judgement("feedback", None, (*found[link[::-1]].evidence, evidence))
+            stated = (link[1], link[0])
+            evidence = _evidence(index, stated, back[0], "backward")
+            found[stated] = Judgement("feedback", None, (*found[stated].evidence, evidence))
     if max_steps > 1:
         paths = _Paths(index, nearest, max_steps)
         found |= {link: one for link in links if link not in found and (one := paths.judge(link))}
@@ -71,10 +72,8 @@ def _direct(index: Index, link: Link, near: Sequence[Candidate]) -> Judgement | 
 
 
 def _is_commonplace(index: Index, link: Link, agreeing: Sequence[Candidate]) -> bool:
-    """A large reference joins its commonest events to nearly anything, so a leap between them needs many statements."""
-    expected = index.by_chance(link, [one.row for one in agreeing])
-    is_beyond_chance = expected < _RARE or len(agreeing) >= max(_MANY, _TIMES_CHANCE * expected)
-    return index.cosine(*link) < _LEAP_BELOW and not is_beyond_chance
+    """A large reference joins its commonest events to nearly anything, so a leap between two of them is no check."""
+    return index.cosine(*link) < _LEAP_BELOW and index.by_chance(link, [one.row for one in agreeing]) >= _RARE
 
 
 def _ranked(candidates: Iterable[Candidate], least: float) -> list[Candidate]:

@@ -65,7 +65,8 @@ class Miner:
         found: list[list[Statement]] = [[] for _ in work]
         if not cues:
             return found
-        read = self._network.read_cues(states, lengths, *torch.tensor(cues, device=self._device).T, self._upper)
+        rows, places = torch.tensor(cues, device=self._device).T
+        read = self._network.read_cues(states, lengths, rows, places, self._upper)
         for (row, at), tags, signs, statuses in zip(
             cues, *(one.softmax(-1).cpu().numpy() for one in read), strict=True
         ):

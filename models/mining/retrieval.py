@@ -82,15 +82,14 @@ class Index:
 
     def by_chance(self, link: Link, rows: Sequence[Row]) -> float:
         """How many statements would join such ends if the reference paired its ends at random."""
-        cause, effect = (
-            max(uses[self._number_of(ends[side])] for ends in (link, *rows)) for side, uses in enumerate(self._uses)
-        )
+        pairs = [link, *(row[:2] for row in rows)]
+        cause, effect = (max(uses[self._number_of(ends[at])] for ends in pairs) for at, uses in enumerate(self._uses))
         return cause * effect / max(len(self.rows), _LARGE_REFERENCE)
 
     def _candidate(self, link: Link, row: Row, cosines: tuple[float, float]) -> Candidate | None:
         own, other = ([self.ends[text] for text in ends] for ends in (link, row[:2]))
         straight = sum(cosines)
-        crossed = sum(self.cosine(a, b) for a, b in zip(link, row[1::-1], strict=True))
+        crossed = sum(self.cosine(a, b) for a, b in zip(link, (row.effect, row.cause), strict=True))
         # Where the ends are alike, a statement the other way is near too.
         if crossed >= straight - 0.05 or own[0].variable == own[1].variable:
             return None

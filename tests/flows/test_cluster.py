@@ -11,7 +11,8 @@ from distributed import Client
 from knockon.data_contracts.errors import KnockonError
 from knockon.data_contracts.experiment.experiment import Compute
 from knockon.flows import cluster
-from knockon.flows.cluster import SCHEDULER_VARIABLE, dask_cluster
+from knockon.flows.cluster import dask_cluster
+from knockon.flows.environment import SCHEDULER_VARIABLE
 from tests.fakes.processes import survivors
 from tests.services import wait_until
 
@@ -31,9 +32,9 @@ def test_the_only_worker_is_replaced():
         os.kill(pid, signal.SIGKILL)
 
     # On a busy machine, a replacement takes longer to start than Dask's own clusters wait for it.
-    with dask.config.set({"distributed.deploy.lost-worker-timeout": "10ms"}), dask_cluster(Compute(workers=1)) as wait:
+    with dask.config.set({"distributed.deploy.lost-worker-timeout": "10ms"}), dask_cluster(Compute(workers=1)) as own:
         kill_the_next()  # before it has ever connected
-        with Client(wait(), set_as_default=False) as client:
+        with Client(own.address(), set_as_default=False) as client:
             kill_the_next()
             kill_the_next()  # its replacement, while that starts
             leaving = client.submit(os.getpid, pure=False).result(timeout=60)
@@ -49,13 +50,13 @@ def test_a_worker_that_can_never_start_is_an_error(monkeypatch):
     monkeypatch.setattr(cluster, "_MOST_FAILED_STARTS", 2)
     with (
         dask.config.set({"distributed.worker.preload": ["raise OSError('no room')\n"]}),
-        dask_cluster(Compute(workers=1)) as wait,
+        dask_cluster(Compute(workers=1)) as own,
         pytest.raises(KnockonError, match=r"did not start.*no room"),
     ):
-        wait()
+        own.address()
 
 
 def test_the_experiments_scheduler_comes_before_the_environments(monkeypatch):
     monkeypatch.setenv(SCHEDULER_VARIABLE, "tcp://127.0.0.1:1")
     with dask_cluster(Compute(workers=3)) as ambient, dask_cluster(Compute(scheduler="tcp://127.0.0.1:2")) as named:
-        assert (ambient(), named()) == ("tcp://127.0.0.1:1", "tcp://127.0.0.1:2")
+        assert (ambient.address(), named.address()) == ("tcp://127.0.0.1:1", "tcp://127.0.0.1:2")

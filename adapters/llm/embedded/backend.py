@@ -24,6 +24,7 @@ from .network import Network
 from .row import Row
 from .sampling import Sampler
 
+_USUAL_REPLY_TOKENS = 100
 # transformers changes torch's defaults for the whole process while it loads a model.
 _loading = threading.Lock()
 
@@ -39,6 +40,10 @@ class _Embedded:
     @cached_property
     def _vocabulary(self) -> LLTokenizer:
         return index_vocabulary(self._name, self._chat.tokenizer, self._network.vocabulary_size, self._end_tokens)
+
+    def partial_replies(self) -> float:
+        lengths = (row.reply_length for row in self._batcher.rows)
+        return sum(length / (length + _USUAL_REPLY_TOKENS) for length in lengths)
 
     async def complete(self, request: Request) -> Completion:
         prompt = self._chat.prompt(request.messages)

@@ -28,6 +28,10 @@ class Batcher:
         self._thread = threading.Thread(target=self._run, name="knockon-batcher", daemon=True)
         self._thread.start()
 
+    @property
+    def rows(self) -> list[Row]:
+        return list(self._rows)
+
     def submit(self, row: Row) -> None:
         if self._closed:
             raise _closed()

@@ -76,7 +76,7 @@ def _load(folder: Path, device: torch.device) -> Any:
     model, report = loaded
     if missing := sorted(report["missing_keys"]):
         raise NotImplementedError(f"it lacks weights that generation needs, such as {missing[0]}")
-    if device.type == "cpu" and dtype == torch.float32 and torch.backends.mkldnn.is_available():
+    if device.type == "cpu" and torch.backends.mkldnn.is_available():
         _block_weights(model)
     return model.to(device)
 

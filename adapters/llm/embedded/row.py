@@ -28,6 +28,10 @@ class Row:
     _reply: list[int] = field(default_factory=list)
     _watch: LoopWatch = field(default_factory=LoopWatch)
 
+    @property
+    def reply_length(self) -> int:
+        return len(self._reply)
+
     def advance(self, logits: Tensor) -> None:
         try:
             token = self.sampler.draw(logits)

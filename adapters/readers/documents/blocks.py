@@ -68,7 +68,7 @@ def _html_blocks(markup: str, path: Path) -> Iterator[Block]:
     if len(re.findall(r"(?i)<(?:div|span|section)\b", markup)) - markup.count("</") > 20 * _MAX_DEPTH:
         raise InputError(f"{path}: over {20 * _MAX_DEPTH:,} tags are never closed. Save the page again.")
     page = LexborHTMLParser(re.sub(f"[{_BORDER}{_FIELD}]", " ", markup))
-    page.strip_tags(_NO_TEXT.split(", "), recursive=True)
+    page.strip_tags(list[str](_NO_TEXT.split(", ")), recursive=True)
     for node in page.css("sup"):
         if node.css_first("a") and node.css_first("sup sup") is None:  # a footnote's mark
             node.decompose(recursive=False)

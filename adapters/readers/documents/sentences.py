@@ -70,7 +70,7 @@ def _split(paragraph: str) -> Iterator[str]:
     import sentencex
 
     sentence = ""
-    for part in sentencex.segment("en", paragraph):
+    for part in sentencex.segment("en", paragraph):  # pyright: ignore[reportAttributeAccessIssue]
         while sentence and (bracket := _BRACKET.match(part)):
             sentence, part = sentence + bracket[0], part[bracket.end() :]
         if part.strip():

@@ -1,5 +1,7 @@
 """The semantic matcher with its real encoder, through the lake."""
 
+from types import SimpleNamespace
+
 import polars as pl
 import pytest
 
@@ -8,7 +10,7 @@ from knockon.adapters.lake.lake import Lake
 from knockon.data_contracts.errors import KnockonError
 from knockon.models.matching.encoder import SentenceEncoder
 from knockon.models.matching.semantic import SemanticMatcher
-from knockon.tasks.references.matchers import ENCODER, matcher_for
+from knockon.tasks.references.matchers import ENCODER, matchers_for
 
 SAME, OPPOSITE = False, True
 CASES = [
@@ -32,6 +34,11 @@ CASES = [
 ]
 EVENTS = [event for event, _, _ in CASES]
 EDGES = pl.DataFrame({"cause": [known for _, known, _ in CASES], "effect": "…"})
+
+
+def matcher_for(name, lake, key, revision_of):
+    reference = SimpleNamespace(step=SimpleNamespace(key=key), is_mined=False, max_steps=None)
+    return next(matchers_for([name], lake, reference, revision_of))
 
 
 @pytest.fixture(scope="module")
