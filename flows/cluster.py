@@ -2,13 +2,11 @@
 
 import asyncio
 import os
-import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing import resource_tracker
 from typing import Any
 
 import dask.config
@@ -17,7 +15,7 @@ from distributed import Nanny, Scheduler, Status
 from ..adapters.devices import count_gpus
 from ..data_contracts.errors import KnockonError
 from ..data_contracts.experiment.experiment import Compute
-from .environment import given_scheduler
+from .environment import given_scheduler, spare_children_ctrl_c
 
 GPU = "GPU"
 _MOST_DEFAULT_WORKERS = 8
@@ -60,10 +58,7 @@ def dask_cluster(compute: Compute, dashboard: bool = False) -> Iterator[Cluster]
     stop = threading.Event()
 
     def keep() -> None:
-        # A terminal sends Ctrl-C to every process of a job, but the run stops its workers itself. They inherit
-        # this thread's mask, which starting the tracker later would lift.
-        resource_tracker.ensure_running()
-        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+        spare_children_ctrl_c()
         try:
             asyncio.run(_keep_cluster(gpus, dashboard, started, stop))
         except Exception as error:

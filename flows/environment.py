@@ -2,6 +2,8 @@
 
 import gc
 import os
+import signal
+from multiprocessing import resource_tracker
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -31,6 +33,12 @@ def users_server() -> str | None:
 
 def given_scheduler(compute: "Compute") -> str | None:
     return compute.scheduler or os.environ.get(SCHEDULER_VARIABLE)
+
+
+def spare_children_ctrl_c() -> None:
+    """A terminal sends it to every process of a job, but a run stops its own. They inherit this thread's mask."""
+    resource_tracker.ensure_running()  # starting it later would lift the mask
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
 
 
 def set_library_defaults() -> None:

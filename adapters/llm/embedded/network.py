@@ -76,7 +76,7 @@ def _load(folder: Path, device: torch.device) -> Any:
     model, report = loaded
     if missing := sorted(report["missing_keys"]):
         raise NotImplementedError(f"it lacks weights that generation needs, such as {missing[0]}")
-    if device.type == "cpu" and torch.backends.mkldnn.is_available():
+    if device.type == "cpu" and torch.backends.mkldnn.is_available() and _can_block(dtype):
         _block_weights(model)
     return model.to(device)
 
@@ -116,7 +116,7 @@ def _context_limits(config: Any, probe: Pool) -> list[int]:
 class _BlockedLinear(nn.Module):
     """A linear layer whose weights are laid out for oneDNN once, and not anew in each product.
 
-    In fp32, that halves the time of a product with 4 to 32 rows, which is what a decoding step has.
+    That saves a third to a half of a product with 4 to 32 rows, which is what a decoding step has.
     """
 
     def __init__(self, linear: nn.Linear) -> None:
@@ -126,6 +126,10 @@ class _BlockedLinear(nn.Module):
 
     def forward(self, rows: Tensor) -> Tensor:
         return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
+
+
+def _can_block(dtype: torch.dtype) -> bool:
+    return dtype == torch.float32 or torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def _block_weights(model: nn.Module) -> None:
