@@ -46,7 +46,8 @@ class Plan:
 
         # What a failure blocks is left out of the steps that gather from many, so that the rest can be published.
         references = (reference.step for reference in self._files.references.values())
-        asking = with_upstream([*references, *self._named[READ_POSTS], *self._bridges.values()])
+        of_posts = (*self._named[READ_POSTS], *self._named[TRAIN_AND_SCORE], *self._bridges.values())
+        asking = with_upstream([*references, *of_posts])
         blocked = self._blocked(asking)
         if BUILD_GRAPHS in moved or (posts_moved and self._bridges):
             self._open_bridges = {name: step for name, step in self._bridges.items() if step.key not in blocked}
@@ -54,7 +55,8 @@ class Plan:
         calls = call_steps((step for step in asking if step.key not in blocked), self.workspace)
         has_graphs = bool(self.graphs.steps or self._bridges)
         named = self._named | {BUILD_GRAPHS: [*self._bridges.values(), *self.graphs.steps] + calls * has_graphs}
-        named[READ_POSTS] = named[READ_POSTS] + calls * (not has_graphs)
+        last = TRAIN_AND_SCORE if any(spec.llm for spec in self.experiment.classifiers.values()) else READ_POSTS
+        named[last] = named[last] + calls * (not has_graphs)
 
         # Each after its upstream, and in the first flow that needs it.
         self.steps = with_upstream(step for steps in named.values() for step in steps)

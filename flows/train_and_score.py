@@ -1,10 +1,13 @@
 """Train and score: classifiers from labelled posts, their tests, and the cascades that they find."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from ..adapters.lake.workspace import Workspace
+from ..adapters.llm.calls import CallStore
 from ..adapters.llm.identities import Identities
 from ..data_contracts.experiment.experiment import Experiment
+from ..tasks.calls import live_model
 from ..tasks.classifiers.interval_steps import interval_steps
 from ..tasks.classifiers.steps import ClassifierPlanner
 from ..tasks.posts.impacts.steps import CorpusImpacts
@@ -22,15 +25,21 @@ class Scoring:
 
 
 def train_and_score(experiment: Experiment, workspace: Workspace, identities: Identities, read: ReadPosts) -> Scoring:
-    classifiers = [
-        ClassifierPlanner(workspace.lake, name, spec, read.corpora, identities.revision_of)
-        for name, spec in experiment.classifiers.items()
-    ]
+    @cache
+    def planner(name: str) -> ClassifierPlanner:
+        spec, llm = experiment.classifiers[name], None
+        if spec.llm:
+            llm = live_model(spec.llm, f"classifiers.{name}.llm", experiment, identities), CallStore(workspace.calls)
+        start = planner(spec.start) if spec.start else None
+        return ClassifierPlanner(workspace.lake, name, spec, read.corpora, identities.revision_of, start, llm)
+
+    classifiers = list(map(planner, experiment.classifiers))
     steps, strongest, held_out = [], {}, []
     for classifier in classifiers:
         tests = classifier.tests()
         held_out += [test for test in tests if classifier.has_test_split(test.corpus)]
         steps += [
+            *classifier.searches(),
             *(model.step for model in classifier.models),
             *(test.step for test in tests),
             *classifier.tests_on_raw_text(),

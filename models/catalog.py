@@ -34,6 +34,6 @@ def build_model(settings: Settings, encoder: Path | None) -> PairModel[Any]:
             from .baselines.ppat import Ppat as Model
         case "daprompt":
             from .baselines.daprompt import DaPrompt as Model
-        case "reader":
-            raise ValueError("a reader is no classifier of pairs alone: see models/reader")
+        case "reader" | "llm":
+            raise ValueError(f"{settings.model} is no network over pairs")
     return Model(settings, encoder)

@@ -13,12 +13,13 @@ from ..adapters.llm.identities import Identities
 from ..data_contracts.errors import InputError
 from ..data_contracts.experiment.experiment import Experiment, suggestion
 from ..data_contracts.experiment.references import MinedSpec
+from ..data_contracts.tables.classifiers import CLASSIFIER_REQUESTS
 from ..data_contracts.tables.graphs import LLM_CALLS
 from ..data_contracts.tables.labels import CASCADE_PAIRS, LABEL_REQUESTS
 from .step import Step
 
 # Each has a table of the same name, with a call_id for each question.
-ASKING_STAGES = (LABEL_REQUESTS.name, CASCADE_PAIRS.name, "statement_requests")
+ASKING_STAGES = (LABEL_REQUESTS.name, CASCADE_PAIRS.name, "statement_requests", CLASSIFIER_REQUESTS.name)
 STAGE = "tweet_calls"
 
 
@@ -39,7 +40,7 @@ def mining_model(name: str, experiment: Experiment, identities: Identities) -> A
 
 
 def call_steps(steps: Iterable[Step], workspace: Workspace) -> list[Step]:
-    """Publish in `llm_calls` the calls behind the labellers, bridges and miners among `steps`.
+    """Publish in `llm_calls` the calls behind the labellers, classifiers, bridges and miners among `steps`.
 
     There is one for each model, because two corpora that share a tweet share its call.
     """

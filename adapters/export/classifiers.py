@@ -4,6 +4,7 @@ import json
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ...data_contracts.errors import InputError, KnockonError
 from ...data_contracts.experiment.experiment import suggestion
@@ -26,15 +27,20 @@ class _Trained:
     experiment_settings: str
 
     @property
+    def section(self) -> dict[str, Any]:
+        return json.loads(self.experiment_settings).get("classifiers", {}).get(self.name, {})
+
+    @property
     def first_seed(self) -> int | None:
         """The seed whose links were published."""
-        section = json.loads(self.experiment_settings).get("classifiers", {}).get(self.name, {})
-        return next(iter(section.get("seeds", ())), None)
+        return next(iter(self.section.get("seeds", ())), None)
 
 
 def export_classifier(workspace: Workspace, name: str, experiment: str | None, seed: int | None, target: Path) -> str:
     """Copies the model and its trigger tagger, if it has one. `name` may be an id. Returns the id."""
     trained = _find(workspace, name, experiment, seed)
+    if trained.section.get("llm"):
+        raise InputError(f"{name} asks an LLM, and has no weights of its own. Copy its section instead.")
     with new_folder(target) as copy:
         for folder in {trained.folder, trained.tagger_folder or trained.folder}:
             source = workspace.lake.root / folder

@@ -45,8 +45,8 @@ class Identities:
             raise ModelUnavailable(*found.args)
         return found
 
-    def revision_of(self, name: str) -> str:
-        return str(self.of(ModelSpec(name=name)).revision)
+    def revision_of(self, name: str, revision: str | None = None) -> str:
+        return str(self.of(ModelSpec(name=name, revision=revision)).revision)
 
     def save(self) -> None:
         if self._is_damaged:

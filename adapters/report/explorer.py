@@ -9,12 +9,18 @@ MAX_PAIRS = 10_000
 
 # With the set-ups whose graph of the pair is stale. A set-up that has only stale graphs says so in its name.
 _PAIRS = """
-SELECT shown_pairs.*, coalesce(stale_setups, []) AS stale
+SELECT shown_pairs.*, coalesce(stale_setups, []) AS stale, coalesce(failures, []) AS failures
 FROM shown_pairs
 LEFT JOIN (
     SELECT dataset, pair_id, list(setup) AS stale_setups
     FROM graph_metrics JOIN setups USING (experiment, setup_id) JOIN shown_setups USING (setup_id)
     WHERE experiment = $1 AND graph_metrics.stale AND setups.stale IS NOT TRUE
+    GROUP BY ALL
+) USING (dataset, pair_id)
+LEFT JOIN (
+    SELECT dataset, pair_id, list({setup: setup, reason: plain_reason(reason, will_retry)} ORDER BY setup) AS failures
+    FROM pair_failures JOIN shown_setups USING (setup_id)
+    WHERE experiment = $1
     GROUP BY ALL
 ) USING (dataset, pair_id)
 ORDER BY pair
@@ -32,5 +38,6 @@ def explorer_blocks(source: Source) -> dict[str, str]:
     return {
         "pairs": pack({"pairs": pairs, "setups": setups}),
         "evidence": pack({"paths": source.rows("evidence"), "statements": source.rows("statements")}),
-        **{f"pair-{number}": pack_text(links) for number, (links,) in enumerate(source.answer("links").rows)},
+        **{f"pair-{number}": pack_text(links) for number, links in source.answer("links").rows},
+        "pair-links": pack(dict(source.answer("pair_links").rows)),
     }

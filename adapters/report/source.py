@@ -19,6 +19,7 @@ class Source:
         for folder in ("boards", "findings"):
             self.queries |= {f"{folder}/{name}": query for name, query in sql_files(f"report/{folder}").items()}
         connection.execute(sql_files("export")["paper_macros"])
+        connection.execute(self.queries["macros"])
 
     def answer(self, name: str, *parameters: Any) -> Answer:
         """The query's first parameter is the experiment."""

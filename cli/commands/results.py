@@ -88,16 +88,28 @@ def status(*, workspace: Home) -> None:
 
 
 def compare(a: str, b: str, /, *, rows: int = 10, workspace: Home) -> None:
-    """Set two models or two runs side by side, pair by pair.
+    """Set two models, classifiers or runs side by side, pair by pair and post by post.
 
     Args:
-        a: A model, a run's number, previous, latest, or MODEL@RUN.
+        a: A model, a classifier, a run's number, previous, latest, or NAME@RUN.
         b: The same. Differences are B minus A.
         rows: Rows in each list.
     """
-    from ...adapters.warehouse.comparison import compare
+    from ...adapters.warehouse.comparison import compare_graphs
+    from ...adapters.warehouse.query import reading
+    from ...adapters.warehouse.sides import side_of
+    from ...tasks.classifiers.comparing import compare_posts
 
-    for comparison in compare(workspace, a, b, max(1, rows)):
+    with reading(workspace) as connection:
+        asked = (side_of(connection, a), side_of(connection, b), max(1, rows))
+        comparisons = [*compare_graphs(connection, *asked), *compare_posts(connection, workspace, *asked)]
+    if not comparisons:
+        raise InputError(
+            f"{a} and {b} have no graphs of the same pairs, and no results on the same corpus, to compare. Runs are "
+            "compared model by model, pairs by their data set's name, their id and their words, and corpora by their "
+            "name. `knockon status` lists the runs."
+        )
+    for comparison in comparisons:
         say(comparison.title, "bold underline")
         if comparison.also_differs:
             console().print(warning(f"more than the model differs: {', '.join(comparison.also_differs)}"))

@@ -1,9 +1,11 @@
 """The `[classifiers.NAME]` section."""
 
 from dataclasses import dataclass, field
+from itertools import product
+from math import prod
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, ValidationInfo, field_validator, model_validator
 
 from .section import Names, Section, as_list, folder_or_id
 
@@ -21,6 +23,7 @@ ModelName = Literal[
     "deci",
     "ppat",
     "daprompt",
+    "llm",
 ]
 Ablated = Literal["space", "time"]
 
@@ -62,8 +65,8 @@ KINDS: dict[ModelName, Kind] = {
     "no_graph": Kind(_NO_GRAPH, {}, True, True),
     "word_prior": Kind(()),
     "anm": Kind(_VECTORS, {"trigger_weight": 1.0}, reads_embeddings=True),
-    "random_forest": Kind(_VECTORS, {"trigger_weight": 1.0}, reads_embeddings=True),
-    "svm": Kind(_VECTORS, {"trigger_weight": 1.0}, reads_embeddings=True),
+    "random_forest": Kind((*_VECTORS, "tree_depth"), {"trigger_weight": 1.0}, reads_embeddings=True),
+    "svm": Kind((*_VECTORS, "penalty"), {"trigger_weight": 1.0}, reads_embeddings=True),
     "bilstm": Kind((*_HEAD, "pairs_per_epoch"), {"max_epochs": 15, "patience": 3, "batch_size": 32}),
     "bert": Kind(
         (*_TUNING, "pairs_per_epoch"),
@@ -72,11 +75,18 @@ KINDS: dict[ModelName, Kind] = {
     "deci": Kind(_HEAD, {"max_epochs": 30, "patience": 5}),
     "ppat": Kind((*_HEAD, "heads", "focal_gamma"), {"max_epochs": 30, "patience": 5, "heads": 4}, True),
     "daprompt": Kind((*_TUNING, "pairs_per_epoch"), {"learning_rate": 3e-5, "max_epochs": 5, "patience": 2}),
+    "llm": Kind(()),
 }
+
+_MOST_TRIALS = 27
+# The plan rests on these.
+_UNSEARCHED = ("encoder", "ablate", "window_hours", "radius_km")
+# A model can only start from one whose weights have the same shapes.
+SHAPE = ("model", "encoder", "encoder_revision", "encoder_layers", "frozen_layers", "hidden_size", "heads")
 
 
 class Settings(Section):
-    """A model and its hyperparameters, which are saved with its weights. docs/classifiers.md explains each."""
+    """A model and its hyperparameters, which are saved with its weights."""
 
     model: ModelName = "cast"
     encoder: str = Field(default=ROBERTA, min_length=1)
@@ -98,6 +108,8 @@ class Settings(Section):
     pairs_per_epoch: int | None = Field(default=None, ge=1)
     encoder_layers: int | None = Field(default=None, ge=1)
     frozen_layers: int = Field(default=0, ge=0)
+    penalty: float = Field(default=1, gt=0, le=1e6)
+    tree_depth: int = Field(default=10, ge=1, le=100)
 
     @property
     def kind(self) -> Kind:
@@ -153,6 +165,30 @@ class ClassifierSpec(Settings):
     source_texts: str | None = None
     test_raw_text: bool | None = None
     cross_tweet_links: bool = False
+    encoder_revision: str | None = Field(default=None, min_length=1)
+    # The name of an entry of [models].
+    llm: str | None = None
+    # Another classifier, whose trained weights this one begins with.
+    start: str | None = None
+    search: bool | dict[str, Annotated[tuple[int | float, ...], Field(min_length=1)]] = False
+    unlabelled_neighbours: bool = False
+
+    @property
+    def trials(self) -> list[dict[str, Any]]:
+        """What the search tries."""
+        grid = self._usual_grid() if self.search is True else self.search or {}
+        values = product(*map(dict.fromkeys, grid.values()))
+        return [dict(zip(grid, one, strict=True)) for one in values] if grid else []
+
+    def _usual_grid(self) -> dict[str, tuple[float, ...]]:
+        """Three values of the setting that matters most, the given one first."""
+        grids = {
+            key: tuple(float(f"{getattr(self, key) * factor:.3g}") for factor in (1, 1 / 3, 3))
+            for key in ("learning_rate", "penalty")
+        }
+        grids["tree_depth"] = (self.tree_depth, max(1, self.tree_depth // 2), 2 * self.tree_depth)
+        grids["trigger_weight"] = (self.trigger_weight, 0.7, 0.4)
+        return next(({key: grid} for key, grid in grids.items() if key in self.kind.keys), {})
 
     @property
     def settings(self) -> Settings:
@@ -160,13 +196,19 @@ class ClassifierSpec(Settings):
 
     @property
     def is_ready(self) -> bool:
-        return not (self.train or self.saved or self.source_texts)
+        return not (self.train or self.saved or self.source_texts or self.llm)
 
     @model_validator(mode="before")
     @classmethod
     def _apply_the_models_defaults(cls, values: Any) -> Any:
-        if isinstance(values, dict) and not any(values.get(key) for key in ("train", "saved", "source_texts")):
-            training = {*Settings.model_fields, "seeds", "split", "folds"} - {"model"}
+        if isinstance(values, dict) and (values.get("llm") or values.get("model") == "llm"):
+            if not values.get("llm") or values.get("model", "llm") != "llm":
+                raise ValueError("name an entry of [models] under llm, and leave model out")
+            if others := values.keys() & {"saved", "source_texts", "seeds", *_OF_TRAINING}:
+                raise ValueError(f"an LLM is not trained. Remove {', '.join(sorted(others))}")
+            values = values | {"model": "llm"}
+        elif isinstance(values, dict) and not any(values.get(key) for key in ("train", "saved", "source_texts")):
+            training = {*Settings.model_fields, "seeds", "split", "folds", *_OF_TRAINING} - {"model"}
             if values.get("model", "reader") != "reader" or values.keys() & training:
                 raise ValueError(
                     "name labelled corpora under train, or a folder under saved. "
@@ -194,6 +236,8 @@ class ClassifierSpec(Settings):
     def _is_trained_or_saved(self) -> Self:
         if self.is_ready and not (self.score or self.test):
             raise ValueError("name corpora under score, for the ready reader, or labelled ones under train")
+        if self.llm and not (self.train or self.test or self.score):
+            raise ValueError("name corpora under test or score, or under train for their test split alone")
         if self.source_texts and (self.model != "reader" or self.train):
             raise ValueError('source_texts trains the ready reader anew. Set model = "reader", and remove train')
         if self.saved and (fixed := self.model_fields_set - {"saved", "test", "score", *_USES}):
@@ -215,5 +259,29 @@ class ClassifierSpec(Settings):
             raise ValueError('folds go by topic. Set split = "topic", or remove folds')
         return self
 
+    @model_validator(mode="after")
+    def _model_can_be_trained_so(self) -> Self:
+        if self.model == "reader" and (others := self.model_fields_set & set(_OF_TRAINING)):
+            raise ValueError(f"the reader has no {min(others)}. Remove it")
+        if self.encoder_revision and "encoder" not in self.kind.keys:
+            raise ValueError(f"{self.model} has no encoder. Remove encoder_revision")
+        if self.start and "learning_rate" not in self.kind.keys:
+            raise ValueError(f"{self.model} is fitted in one go. Remove start")
+        if self.unlabelled_neighbours and not self.kind.reads_windows:
+            raise ValueError(f"{self.model} reads each tweet by itself. Remove unlabelled_neighbours")
+        grid = {} if isinstance(self.search, bool) else self.search
+        allowed = [key for key in self.kind.keys if key not in (*_UNSEARCHED, *(SHAPE if self.start else ()))]
+        if foreign := grid.keys() - set(allowed):
+            raise ValueError(f"search cannot try {min(foreign)}. It can try: {', '.join(allowed) or 'nothing'}")
+        if (count := prod(map(len, grid.values()))) > _MOST_TRIALS:
+            raise ValueError(f"search has {count:,} combinations, and the limit is {_MOST_TRIALS}. Give fewer values")
+        for trial in self.trials:
+            try:
+                Settings(**self.in_effect() | trial)
+            except ValidationError as error:
+                raise ValueError(f"search cannot try {trial}: {error.errors()[0]['msg']}") from None
+        return self
 
+
+_OF_TRAINING = ("encoder_revision", "start", "search", "unlabelled_neighbours")
 _USES = ("test_raw_text", "cross_tweet_links")

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from ..choices import Device
-from .classifiers import ClassifierSpec
+from .classifiers import SHAPE, ClassifierSpec
 from .graphs import GraphsSpec, PairsSpec
 from .labels import CascadePairs
 from .models import ModelSpec
@@ -107,6 +107,9 @@ class Experiment(Section):
         for name, classifier in self.classifiers.items():
             for key in ("train", "test", "score"):
                 _require(getattr(classifier, key), self.corpora, f"classifiers.{name}.{key}", "corpus")
+            _require(filter(None, [classifier.llm]), self.models, f"classifiers.{name}.llm", "model")
+            if classifier.start:
+                self._check_start(classifier, classifier.start, f"classifiers.{name}.start")
         scored = [corpus for classifier in self.classifiers.values() for corpus in classifier.score]
         for name, pairs in self.pairs.items():
             if isinstance(pairs, CascadePairs):
@@ -116,6 +119,18 @@ class Experiment(Section):
                         f"pairs.{name}.cascades: no classifier scores {pairs.cascades!r}. List it under one's score"
                     )
         return self
+
+    def _check_start(self, classifier: ClassifierSpec, name: str, place: str) -> None:
+        _require([name], self.classifiers, place, "classifier")
+        start = self.classifiers[name]
+        if not start.train or start.start or start.split == "topic":
+            raise ValueError(f"{place}: {name!r} must be trained here, with no start and no folds of its own")
+        if differs := [key for key in SHAPE if getattr(start, key) != getattr(classifier, key)]:
+            raise ValueError(f"{place}: {name!r} has another {differs[0]}. Give both the same")
+        if isinstance(start.search, dict) and (moved := start.search.keys() & set(SHAPE)):
+            raise ValueError(f"{place}: {name!r} searches for its {min(moved)}. Give both the same")
+        if shared := set(start.train) & {*classifier.train, *classifier.test}:
+            raise ValueError(f"{place}: {name!r} learns from {min(shared)!r}, on which this one is tested")
 
     def _check_graphs(self, section: GraphsSpec, place: str) -> None:
         _require(section.models, [*self.models, *self.crowds], place, "model or crowd")

@@ -26,4 +26,6 @@ TABLES = {
     )
 }
 # Each is defined by sql/views/<name>.sql.
-VIEWS = {view.name: view for view in (*graphs.VIEWS, *evidence.VIEWS, *impacts.VIEWS, *cascades.VIEWS, *validity.VIEWS)}
+VIEWS = {
+    view.name: view for module in (graphs, classifiers, evidence, impacts, cascades, validity) for view in module.VIEWS
+}

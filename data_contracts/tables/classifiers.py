@@ -29,7 +29,7 @@ CLASSIFIERS = Table(
     columns=(
         CLASSIFIER_ID,
         CLASSIFIER,
-        Column("model", "text", "The method: reader, cast, cast_tuned or a baseline."),
+        Column("model", "text", "The method: reader, cast, cast_tuned, llm or a baseline."),
         Column("variant", "text", "What was left out.", one_of=("full", "no_space", "no_time", "no_space_time")),
         Column("seed", "integer", "The seed of its first weights, its dropout and its batches' order."),
         FOLD,
@@ -42,7 +42,7 @@ CLASSIFIERS = Table(
         _count("best_epoch", "The epoch whose weights were kept, from 1."),
         _share("threshold", "The probability from which a pair is causal, chosen on the validation split."),
         Column("settings", "text", "Its hyperparameters, as JSON."),
-        Column("device", "text", "Where it was trained: cpu or cuda."),
+        Column("device", "text", "Where it was trained: cpu, cuda or, for an LLM, none."),
         Column("folder", "text", "Where it is saved, within the workspace's lake."),
         Column("tagger_folder", "text", "Where its trigger tagger is, if version 0.1.0 trained one.", nullable=True),
         Column("was_saved", "boolean", "Whether it was read from a saved folder, and not trained here."),
@@ -128,7 +128,7 @@ RAW_TEXT_SCORES = Table(
         CLASSIFIER_ID,
         CLASSIFIER,
         CORPUS,
-        Column("found_by", "text", "How the triggers were found.", one_of=("reader",)),
+        Column("found_by", "text", "How the triggers were found.", one_of=("reader", "llm")),
         Column("finding", "text", "What is scored.", one_of=("triggers", "links")),
         _count("labelled", "How many the test tweets' labels have."),
         _count("found", "How many were found."),
@@ -136,6 +136,8 @@ RAW_TEXT_SCORES = Table(
         _share("precision", "correct / found; 0 where none was found."),
         _share("recall", "correct / labelled; 0 where none is labelled."),
         _share("f1", "Their harmonic mean."),
+        _share("f1_low", "The lower end of its 95% bootstrap interval over the test tweets.", nullable=True),
+        _share("f1_high", "The upper end.", nullable=True),
     ),
 )
 
@@ -182,9 +184,63 @@ CORPUS_COVERAGE = Table(
     ),
 )
 
+SEARCH_TRIALS = Table(
+    "search_trials",
+    "One row per classifier with a search, fold and setting that was tried, with its first seed.",
+    key=("classifier", "fold", "settings"),
+    columns=(
+        CLASSIFIER,
+        FOLD,
+        Column("settings", "text", "What the trial set, as JSON."),
+        _share("validation_average_precision", "Of its best epoch. A network's trial has a quarter of its epochs."),
+        Column("is_chosen", "boolean", "Whether the classifier was then trained with these settings."),
+    ),
+)
+
+_TASK = Column(
+    "task", "text", "A test with or without triggers, or a scored corpus.", one_of=("triggers", "raw text", "scoring")
+)
+
+CLASSIFIER_REQUESTS = Table(
+    "classifier_requests",
+    "One row per LLM classifier, task and tweet that it was asked about.",
+    key=("classifier_id", "corpus", "task", "tweet_id"),
+    columns=(
+        CLASSIFIER_ID,
+        CLASSIFIER,
+        CORPUS,
+        _TASK,
+        TWEET_ID,
+        Column("call_id", "text", "The call, in llm_calls; null where the request was refused.", nullable=True),
+        Column("problem", "text", "Why the reply is unusable. The tweet then counts as having no link.", nullable=True),
+    ),
+)
+
+CLASSIFIER_COSTS = Table(
+    "classifier_costs",
+    "One row per LLM classifier, corpus and task: what its answers cost, whichever run paid.",
+    key=("classifier", "corpus", "task"),
+    columns=(
+        CLASSIFIER,
+        CORPUS,
+        _TASK,
+        Column("model_name", "text", "The model that answered.", nullable=True),
+        Column("model_revision", "text", "Its commit, or the label given to a server's.", nullable=True),
+        _count("tweets", "Tweets asked about."),
+        _count("unusable", "Those that got no usable reply."),
+        _count("calls", "Distinct calls."),
+        Column("prompt_tokens", "integer", "Tokens in.", nullable=True),
+        Column("completion_tokens", "integer", "Tokens out.", nullable=True),
+        Column("seconds_per_call", "number", "The mean wait for a reply.", nullable=True),
+    ),
+)
+
+VIEWS = (CLASSIFIER_COSTS,)
 TABLES: tuple[Table, ...] = (
     CLASSIFIERS,
     TRAINING_CURVES,
+    SEARCH_TRIALS,
+    CLASSIFIER_REQUESTS,
     TWEET_SPLITS,
     CLASSIFIER_SCORES,
     RAW_TEXT_SCORES,

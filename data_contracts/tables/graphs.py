@@ -211,7 +211,7 @@ TOKEN_USE = Table(
     key=("model", "method"),
     columns=(
         replace(MODEL, comment="The model that answered."),
-        Column("method", "text", "The way of building graphs, or labelling, or bridge."),
+        Column("method", "text", "The way of building graphs, or labelling, bridge or classifying."),
         Column("calls", "integer", "Distinct calls."),
         Column("new_calls", "integer", "Those that the publishing run paid for."),
         Column("prompt_tokens", "integer", "Tokens in.", nullable=True),

@@ -14,7 +14,6 @@ from .vectors import pair_vectors, training_vectors
 
 MOST_PAIRS = 500_000
 _TREES = 100
-_DEPTH = 10
 # Keeps the logit of a unanimous forest finite.
 _HALF_A_VOTE = 0.5 / _TREES
 
@@ -34,7 +33,7 @@ class RandomForest(TextModel):
         forest = RandomForestClassifier(
             _TREES,
             criterion="gini",
-            max_depth=_DEPTH,
+            max_depth=self.settings.tree_depth,
             class_weight="balanced",
             n_jobs=torch.get_num_threads(),
             random_state=torch.initial_seed() % 2**32,
@@ -48,7 +47,7 @@ class RandomForest(TextModel):
     def votes(self, vectors: torch.Tensor) -> torch.Tensor:
         """scikit-learn's `predict_proba` of the causal class."""
         nodes = self.roots.expand(len(vectors), -1)
-        for _ in range(_DEPTH):
+        for _ in range(self.settings.tree_depth):
             above = vectors.gather(1, self.features[nodes]) > self.thresholds[nodes]
             nodes = self.branches[nodes, above.long()]
         return self.shares[nodes].mean(dim=1)

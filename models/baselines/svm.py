@@ -13,7 +13,6 @@ from .vectors import pair_vectors, training_vectors
 
 # The kernel of this many pairs takes 3.2 GB.
 MOST_PAIRS = 20_000
-_C = 1.0
 _GAMMA = 0.01
 _PAIRS_PER_BLOCK = 1024
 
@@ -32,7 +31,7 @@ class SupportVectors(TextModel):
         kernel = torch.empty(len(vectors), len(vectors), dtype=torch.float64)
         for rows, block in zip(kernel.split(_PAIRS_PER_BLOCK), vectors.split(_PAIRS_PER_BLOCK), strict=True):
             rows.copy_(_kernel(block, vectors))
-        machine = SVC(C=_C, kernel="precomputed").fit(kernel.numpy(), is_causal)
+        machine = SVC(C=self.settings.penalty, kernel="precomputed").fit(kernel.numpy(), is_causal)
         self.support = vectors[machine.support_]
         self.weights = torch.tensor(np.ravel(machine.dual_coef_), dtype=torch.float32)
         self.intercept = torch.tensor(machine.intercept_, dtype=torch.float32)

@@ -33,6 +33,11 @@ class Learner(nn.Module):
     def device(self) -> torch.device:
         return self.get_buffer("_whereabouts").device
 
+    def set_learning(self, is_learning: bool) -> None:
+        for module in self.modules():
+            if hasattr(module, "is_learning"):
+                module.is_learning = is_learning  # pyright: ignore[reportArgumentType]
+
     def learned(self) -> dict[str, torch.Tensor]:
         """Every persistent buffer, and every parameter that is not frozen."""
         frozen = {name for name, p in self.named_parameters(remove_duplicate=False) if not p.requires_grad}

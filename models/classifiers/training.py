@@ -39,6 +39,7 @@ class Training:
     best_epoch: int
     pairs: int
     links: int
+    validation_average_precision: float
 
 
 @dataclass
@@ -53,8 +54,8 @@ class Split:
         split = cls()
         for labelled in corpora:
             among = labelled.splits == name
-            # In a window, training tweets are context for validation; never the other way round.
-            context = among | (labelled.splits == "train") if model.settings.kind.reads_windows else among
+            # In a window, training and unlabelled tweets are context for validation; never the other way round.
+            context = among | np.isin(labelled.splits, ["train", ""]) if model.settings.kind.reads_windows else among
             links = set(pair_codes(labelled.links).tolist())
             for example in model.examples(labelled.corpus, context):
                 counted = among[labelled.corpus.event_tweets[example.pairs[0]]]
@@ -66,13 +67,16 @@ class Split:
     def labels(self, batch: Sequence[Example]) -> np.ndarray:
         return np.concatenate([self.is_causal[example] for example in batch])
 
+    def own(self, batch: Sequence[Example]) -> np.ndarray:
+        return np.concatenate([self.counted[example] for example in batch])
+
     @torch.no_grad()
     def judged(self, model: PairModel[Any]) -> tuple[torch.Tensor, torch.Tensor]:
         """The labels of the split's own pairs, and the model's logits."""
         model.eval()
         batches = list(model.batches(self.is_causal))
         examples = [example for batch in batches for example in batch]
-        counted = np.concatenate([self.counted[example] for example in examples])
+        counted = self.own(examples)
         logits = torch.cat([model(batch).float().cpu() for batch in batches])
         return torch.from_numpy(self.labels(examples)[counted]), logits[counted]
 
@@ -85,11 +89,14 @@ def train(
     resume: Checkpoint | None = None,
     on_epoch: Callable[[Checkpoint], None] = lambda _: None,
     on_progress: Callable[[float, int], None] = lambda *_: None,
+    start: Tensors | None = None,
 ) -> Training:
     """Training and validation must each hold causal pairs and others. Test tweets play no part."""
     torch.manual_seed(seed)
     model = build()
     model.prepare(corpora)
+    if start:
+        model.restore(start)
     model.to(device)
     validation = Split.of(model, corpora, "validation")
     counts = np.bincount(np.concatenate([labelled.training_pairs()[1] for labelled in corpora]), minlength=2)
@@ -100,9 +107,11 @@ def train(
         descent = Descent(model, optimizer, Split.of(model, corpora, "train"), validation, class_weights, seed)
         if resume:
             descent.resume(resume)
+        model.set_learning(True)
         while len(descent.curve) < descent.last_epoch:
             descent.run_epoch(on_progress)
             on_epoch(descent.checkpoint())
+        model.set_learning(False)
         model.restore(descent.best)
         curve, (truth, logits) = descent.curve, descent.best_judged
     else:
@@ -111,7 +120,8 @@ def train(
     calibration = Calibration.fit(truth.numpy(), logits.numpy())
     threshold = best_threshold(truth.numpy(), calibration.probabilities(logits.numpy()))
     classifier = Classifier(model, calibration, threshold)
-    return Training(classifier, tuple(curve), _best_epoch(curve), pairs=int(counts.sum()), links=int(counts[1]))
+    precision = float(average_precision_score(truth.numpy(), logits.numpy()))
+    return Training(classifier, tuple(curve), _best_epoch(curve), int(counts.sum()), int(counts[1]), precision)
 
 
 @dataclass
@@ -180,10 +190,11 @@ class Descent:
         if most := model.settings.pairs_per_epoch:
             batches = batches[: -(-most // model.settings.batch_size)]
         labels = [torch.from_numpy(self.training.labels(batch)).to(device) for batch in batches]
-        pairs, of_logits = sum(map(len, labels)), model.loss(self.class_weights.to(device))
+        owns = [torch.from_numpy(self.training.own(batch)).to(device) for batch in batches]
+        pairs, of_logits = int(sum(own.sum() for own in owns)), model.loss(self.class_weights.to(device))
         total = torch.zeros((), device=device)
-        for done, (batch, is_causal) in enumerate(zip(batches, labels, strict=True), start=1):
-            loss = model.losses(batch, is_causal, of_logits).sum()
+        for done, (batch, is_causal, own) in enumerate(zip(batches, labels, owns, strict=True), start=1):
+            loss = model.losses(batch, is_causal, of_logits)[own].sum()
             self.optimizer.zero_grad()
             # Dividing by the mean batch keeps a pair in a small batch from outweighing one in a large batch.
             (loss * len(batches) / pairs).backward()

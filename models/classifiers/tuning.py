@@ -19,6 +19,9 @@ _ATTENTION_DROPOUTS = ("attention_probs_dropout_prob", "attention_dropout")
 class TunableEncoder(nn.Module):
     """The embeddings and the lowest `frozen` layers stay as published; layers above `layers` are left out."""
 
+    # While it is, it computes in bf16 where that is faster. Published scores are in full precision.
+    is_learning = False
+
     def __init__(self, folder: Path, layers: int | None = None, frozen: int = 0, shows_attention: bool = False) -> None:
         """Raises ValueError for a model that cannot serve."""
         super().__init__()
@@ -63,8 +66,7 @@ class TunableEncoder(nn.Module):
         inputs = padded_inputs(ids, self.network.config.pad_token_id, self.network.device)
         self._hints = hints
         device = self.network.device
-        # Scores stay in full precision, so that they don't depend on the batch or the machine.
-        is_halved = torch.is_grad_enabled() and fast_dtype(device) == torch.bfloat16
+        is_halved = self.is_learning and fast_dtype(device) == torch.bfloat16
         try:
             with torch.autocast(device.type, torch.bfloat16, enabled=is_halved):
                 return self.network(**inputs, **options)

@@ -10,8 +10,8 @@ WITH verdicts AS (
     GROUP BY ALL
 )
 
-SELECT '[' || string_agg(
-    json_array(edges.cause, edges.effect, setup, support, models, origin, coalesce(verdicts, [])),
+SELECT pair, '[' || string_agg(
+    json_array(edges.cause, edges.effect, setup, support, models, origin, coalesce(verdicts.verdicts, [])),
     ',' ORDER BY edges.cause, edges.effect, setup
 ) || ']'
 FROM graph_edges AS edges

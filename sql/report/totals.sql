@@ -8,8 +8,12 @@ SELECT
     (SELECT count(*) FROM pairs WHERE experiment = $1) AS "pair",
     (SELECT count(*) FROM setups WHERE experiment = $1) AS "set-up",
     (SELECT count(*) FROM graph_metrics WHERE experiment = $1) AS "graph",
-    (SELECT count(*) FROM graph_edges WHERE experiment = $1) AS "link",
-    (SELECT count(*) FROM link_verdicts WHERE experiment = $1 AND is_valid IS NOT NULL) AS "verdict",
+    -- As the leaderboard counts them.
+    (
+        SELECT count(DISTINCT (setup_id, dataset, lower(cause), lower(effect)))
+        FROM graph_edges WHERE experiment = $1 AND origin = 'model'
+    ) AS "distinct link",
+    (SELECT sum(distinct_valid + distinct_invalid)::BIGINT FROM validity_summary WHERE experiment = $1) AS "verdict",
     (SELECT count(*) FROM posts WHERE is_studied) AS "post",
     (SELECT count(*) FROM posts WHERE NOT is_studied) AS "training or test post",
     (SELECT count(DISTINCT classifier) FROM classifiers WHERE experiment = $1) AS "classifier",

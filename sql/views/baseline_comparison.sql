@@ -9,7 +9,7 @@ ORDER BY
     list_position(
         [
             'word_prior', 'anm', 'random_forest', 'svm', 'bilstm', 'bert', 'deci', 'ppat', 'daprompt',
-            'no_graph', 'cast', 'cast_tuned'
+            'no_graph', 'cast', 'cast_tuned', 'reader', 'llm'
         ],
         model
     ),

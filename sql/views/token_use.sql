@@ -7,6 +7,8 @@ WITH calls_by_method AS (
     SELECT experiment, run_id, 'labelling', call_id FROM label_requests
     UNION
     SELECT experiment, run_id, 'bridge', call_id FROM cascade_pairs
+    UNION
+    SELECT experiment, run_id, 'classifying', call_id FROM classifier_requests
 )
 
 SELECT

@@ -15,6 +15,7 @@ from ..posts.events import find_events
 from ..posts.files import SPAN, Excerpt, gather, of_tweets
 from ..posts.periods import Period
 from ..posts.reading import StoredReader
+from .asking import Asker, find_in_raw_text
 from .scoring import Scorer, score_as_read, score_corpus
 from .splits import read_splits
 
@@ -24,7 +25,7 @@ _LEAST_LINKS = 20
 
 
 def measure_on_raw_text(
-    scorer: Scorer[Path] | Path,
+    scorer: Scorer[Path] | Asker[Path] | Path,
     reader: StoredReader[Path],
     ready: StoredReader[Path] | None,
     corpus: Excerpt[Path],
@@ -36,12 +37,16 @@ def measure_on_raw_text(
     beside it."""
     tested = read_splits(splits, position).filter(split="test").select("tweet_id").sort("tweet_id")
     labelled = _findings(of_tweets(gather(corpus.events, "events"), tested), gather(corpus.events, "links"))
-    found = _find(scorer, reader, corpus, tested, folder)
+    if isinstance(scorer, Asker):
+        found_by, found = "llm", find_in_raw_text(scorer, of_tweets(gather(corpus.tweets, "tweets"), tested), folder)
+    else:
+        found_by, found = "reader", _find(scorer, reader, corpus, tested, folder)
     counts = {what: _counts(found[what], labelled[what], tested) for what in found}
     tallies = {what: Tally(*rows.sum(0).tolist()) for what, rows in counts.items()}
     rows = [
-        {"found_by": "reader", "finding": what, "labelled": one.labelled, "found": one.found, "correct": one.right}
+        {"found_by": found_by, "finding": what, "labelled": one.labelled, "found": one.found, "correct": one.right}
         | {"precision": one.precision, "recall": one.recall, "f1": one.f1}
+        | dict(zip(("f1_low", "f1_high"), _interval(_resampled_f1(counts[what])), strict=True))
         for what, one in tallies.items()
     ]
     write_table(pl.DataFrame(rows), RAW_TEXT_SCORES, folder)
@@ -91,15 +96,23 @@ def _counts(found: pl.DataFrame, labelled: pl.DataFrame, tested: pl.DataFrame) -
 
 def _gain(tuned: np.ndarray, ready: np.ndarray) -> dict[str, object]:
     """The interval is from resampling the tweets, the same ones for both readers."""
-
-    def f1(counts: np.ndarray, rows: np.ndarray | slice = slice(None)) -> float:
-        return Tally(*counts[rows].sum(0).tolist()).f1
-
     links, low, high, verdict = int(tuned[:, 2].sum()), None, None, "too few"
     if links >= _LEAST_LINKS:
-        chance = np.random.default_rng(0)
-        draws = (chance.integers(len(tuned), size=len(tuned)) for _ in range(_RESAMPLES))
-        low, high = np.quantile([f1(tuned, rows) - f1(ready, rows) for rows in draws], [0.025, 0.975]).tolist()
+        low, high = _interval(_resampled_f1(tuned) - _resampled_f1(ready))
         verdict = "better" if low > 0 else "worse" if high < 0 else "no clear difference"
-    scores = {"f1": f1(tuned), "ready_f1": f1(ready), "gain_low": low, "gain_high": high}
+    scores = {"f1": _f1(tuned), "ready_f1": _f1(ready), "gain_low": low, "gain_high": high}
     return {"tweets": len(tuned), "links": links, **scores, "verdict": verdict}
+
+
+def _f1(counts: np.ndarray) -> float:
+    return Tally(*counts.sum(0).tolist()).f1
+
+
+def _resampled_f1(counts: np.ndarray) -> np.ndarray:
+    chance = np.random.default_rng(0)
+    draws = (chance.integers(max(1, len(counts)), size=len(counts)) for _ in range(_RESAMPLES))
+    return np.array([_f1(counts[rows]) for rows in draws])
+
+
+def _interval(draws: np.ndarray) -> list[float]:
+    return np.quantile(draws, [0.025, 0.975]).tolist()

@@ -20,6 +20,7 @@ from ...models.classifiers.saved import WEIGHTS_FILE, SavedClassifier
 from ..loaded import keeping_loaded, loaded
 from ..posts.files import Excerpt, StoredCorpus, gather, read_corpus
 from ..posts.periods import F
+from .asking import Asker, link_events
 from .embeddings import StoredEncoder, embed_corpus
 from .splits import REPEAT, read_splits
 from .training import load_classifier
@@ -35,14 +36,14 @@ class Scorer(Generic[F]):
     encoder: StoredEncoder | None
 
 
-def score_corpus(scorer: Scorer[Path], excerpt: Excerpt[Path], folder: Path) -> None:
+def score_corpus(scorer: Scorer[Path] | Asker[Path], excerpt: Excerpt[Path], folder: Path) -> None:
     # The encoder's memo keeps the vectors, so the arrays need not outlast the step.
     with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
-        if scorer.encoder:
+        if isinstance(scorer, Scorer) and scorer.encoder:
             embed_corpus(scorer.encoder, excerpt, Path(scratch))
             excerpt = replace(excerpt, embeddings=Path(scratch))
         stored = read_corpus(excerpt)
-        write_table(_scored_pairs(scorer, stored, np.ones(len(stored.tweets), bool)), CAUSAL_LINKS, folder)
+        write_table(_scored_pairs(scorer, stored, np.ones(len(stored.tweets), bool), folder), CAUSAL_LINKS, folder)
         del stored  # A network file system cannot remove an array that is still mapped.
 
 
@@ -56,14 +57,21 @@ def score_as_read(trained: Path, excerpt: Excerpt[Path], folder: Path) -> None:
 
 
 def measure_on_corpus(
-    scorer: Scorer[Path], labelled: Excerpt[Path], splits: Path, position: int, fold: int | None, folder: Path
+    scorer: Scorer[Path] | Asker[Path],
+    labelled: Excerpt[Path],
+    splits: Path,
+    position: int,
+    fold: int | None,
+    folder: Path,
 ) -> None:
     """Scores the validation and test tweets. Those that the model was trained on would tell nothing."""
     from ...models.classifiers.metrics import score
 
     stored, all_splits = read_corpus(labelled), read_splits(splits, position)
     tweet_splits = all_splits.filter(pl.col("split") != REPEAT)
-    links = _scored_pairs(scorer, stored, np.isin(stored.labelled(tweet_splits).splits, ["validation", "test"]))
+    # An LLM has no threshold to choose, so its validation would be money for nothing.
+    wanted = ["test"] if isinstance(scorer, Asker) else ["validation", "test"]
+    links = _scored_pairs(scorer, stored, np.isin(stored.labelled(tweet_splits).splits, wanted), folder)
     write_table(links, CAUSAL_LINKS, folder)
     write_table(tweet_splits.with_columns(fold=fold), TWEET_SPLITS, folder)
     threshold, rows = SavedClassifier.read(scorer.trained).threshold, []
@@ -76,7 +84,11 @@ def measure_on_corpus(
 
 
 @keeping_loaded()
-def _scored_pairs(scorer: Scorer[Path], stored: StoredCorpus, wanted: np.ndarray) -> pl.DataFrame:
+def _scored_pairs(
+    scorer: Scorer[Path] | Asker[Path], stored: StoredCorpus, wanted: np.ndarray, folder: Path
+) -> pl.DataFrame:
+    if isinstance(scorer, Asker):
+        return _as_links(scorer.trained, stored, *link_events(scorer, stored, wanted, folder))
     return _as_links(scorer.trained, stored, *_probabilities(scorer.trained, scorer.memo, stored, wanted))
 
 

@@ -4,30 +4,39 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 from ...adapters.hub.pretrained import Pretrained
+from ...adapters.lake.fingerprint import fingerprint
 from ...adapters.lake.lake import Lake
 from ...adapters.lake.memo import Memo
 from ...adapters.lake.user_files import user_files
+from ...adapters.llm.calls import CallStore
+from ...adapters.llm.connect import Access
 from ...adapters.progress import report_warning
 from ...data_contracts.experiment.classifiers import READER_ENCODER, READER_ENCODER_REVISION, ClassifierSpec, Settings
+from ...data_contracts.tables.classifiers import CLASSIFIER_REQUESTS, SEARCH_TRIALS
 from ...labels import POSTS, WRITTEN
 from ...models.classifiers.saved import READY_READER, TAGGER_FILES, SavedClassifier, saved_files
 from ...models.reader.measured import READY_CORPORA
+from ...models.tweets.labelling import labelling_request
+from ...models.tweets.linking import linking_request
 from ..posts.cascades.steps import ScoredCorpus
 from ..posts.files import Excerpt
 from ..posts.impacts.steps import CorpusImpacts
-from ..posts.periods import Stretch, in_whole_windows
+from ..posts.periods import ALWAYS, Stretch, in_whole_windows
 from ..posts.reading import StoredReader, ready_reader, trained_reader
 from ..posts.steps import ReadCorpus
 from ..step import Step
+from .asking import Asker, describe_llm
 from .coverage import add_up_coverage, measure_coverage
 from .embeddings import StoredEncoder, embed_corpus
 from .interval_steps import Tested
 from .raw_text import measure_on_raw_text
 from .reader_training import train_ready_reader, tune_reader
 from .scoring import Scorer, measure_on_corpus, score_as_read, score_corpus
-from .splits import Splitting, hold_out_corpus, split_training_corpora
+from .searching import search_settings
+from .splits import Splitting, hold_out_corpus, read_splits, split_training_corpora
 from .training import Training, take_in_ready, take_in_saved, train_classifier
 
 _EMBEDDING_VERSION = 2
@@ -53,7 +62,9 @@ class ClassifierPlanner:
     name: str
     spec: ClassifierSpec
     corpora: Mapping[str, ReadCorpus]
-    revision_of: Callable[[str], str]
+    revision_of: Callable[[str, str | None], str]
+    start: "ClassifierPlanner | None" = None
+    llm: tuple[Access, CallStore] | None = None
 
     @cached_property
     def saved(self) -> SavedClassifier | None:
@@ -71,7 +82,9 @@ class ClassifierPlanner:
         if "encoder" not in self.settings.kind.keys:
             return None
         name = self.settings.encoder
-        return Pretrained(name, (self.saved and self.saved.encoder_revision) or self.revision_of(name))
+        return Pretrained(
+            name, (self.saved and self.saved.encoder_revision) or self.revision_of(name, self.spec.encoder_revision)
+        )
 
     @cached_property
     def models(self) -> list[Trained]:
@@ -79,7 +92,12 @@ class ClassifierPlanner:
         if self.saved:
             return [Trained(self.saved.seed, None, self._taken_in())]
         folds = range(1, self.spec.folds + 1) if self.spec.split == "topic" else [None]
+        if self.llm:
+            return [Trained(0, fold, self._described(fold)) for fold in folds]
         return [Trained(seed, fold, self._training(seed, fold)) for seed in self.spec.seeds for fold in folds]
+
+    def searches(self) -> list[Step]:
+        return [step for fold in dict.fromkeys(model.fold for model in self.models) if (step := self._search(fold))]
 
     @property
     def is_reader(self) -> bool:
@@ -101,7 +119,7 @@ class ClassifierPlanner:
         return corpus in self.spec.test or self.spec.split != "corpus"
 
     def tests_on_raw_text(self) -> list[Step]:
-        by_default = bool(self.spec.score) or self.is_reader
+        by_default = bool(self.spec.score) or self.is_reader or bool(self.llm)
         is_wanted = self._is_tuned or (by_default if self.spec.test_raw_text is None else self.spec.test_raw_text)
         return [
             self._test_on_raw_text(model, corpus)
@@ -129,9 +147,7 @@ class ClassifierPlanner:
             )
             if has_read:
                 return scoring
-            return replace(
-                scoring, work=score_corpus, arguments=(scorer, excerpt), uses_model=True, memos=_memos(scorer)
-            )
+            return self._using(scorer, replace(scoring, work=score_corpus, arguments=(scorer, excerpt)), "scoring")
 
         links = {stretch: step(stretch) for stretch in stretches}
         return ScoredCorpus(impacts, links, settings.radius_km, self.spec.cross_tweet_links)
@@ -159,27 +175,47 @@ class ClassifierPlanner:
 
     def _test(self, model: Trained, corpus: str) -> Step:
         scorer, (splits, position) = self._scorer(model), self._splits_of(corpus, model.fold)
-        return model.on(corpus, "testing", 3)(
+        step = model.on(corpus, "testing", 3)(
             inputs={"position among the split corpora": position},
             work=measure_on_corpus,
             arguments=(scorer, self._labelled(corpus), splits, position, model.fold),
             title=f"test {self.name} on {corpus}, seed {model.seed}{_of_fold(model.fold)}",
             tables=("classifier_scores", *(["tweet_splits"] if model.seed == self.models[0].seed else [])),
-            uses_model=True,
-            memos=_memos(scorer),
         )
+        return self._using(scorer, step, "triggers", splits, position)
 
     def _test_on_raw_text(self, model: Trained, corpus: str) -> Step:
         reader, (splits, position) = self.reader(model), self._splits_of(corpus, model.fold)
         scorer = model.step if self.is_reader else self._scorer(model)
         ready = ready_reader(self.lake) if self._is_tuned else None
-        return model.on(corpus, "raw_text_testing", 2)(
+        step = model.on(corpus, "raw_text_testing", 3)(
             inputs={"position among the split corpora": position, "reader": reader.identity},
             work=measure_on_raw_text,
-            arguments=(scorer, reader, ready, self._labelled(corpus), splits, position),
+            arguments=(scorer, reader, ready, self._labelled(corpus, alone=True), splits, position),
             title=f"test {self.name} on the raw text of {corpus}{_of_fold(model.fold)}",
             tables=("raw_text_scores", *(["tuning_gains"] if ready else [])),
             uses_model=True,
+        )
+        return self._using(scorer, step, "raw text", splits, position) if isinstance(scorer, Asker) else step
+
+    def _using(
+        self, scorer: Scorer[Step] | Asker[Step], step: Step, task: str, splits: Step | None = None, position: int = 0
+    ) -> Step:
+        if isinstance(scorer, Scorer):
+            memos = (scorer.memo, scorer.encoder.memo) if scorer.encoder else (scorer.memo,)
+            return replace(step, uses_model=True, memos=memos)
+        request = labelling_request("any") if task == "raw text" else linking_request("a b", [(0, 1), (2, 3)])
+        asked = {"model": scorer.model.identity.key, "prompt": fingerprint(asdict(request)), "task": task}
+        return replace(
+            step,
+            stage=CLASSIFIER_REQUESTS.name,
+            subject=f"{step.subject}, {task}",
+            inputs={name: value for name, value in step.inputs.items() if name != "reader"} | asked,
+            tables=(*step.tables, CLASSIFIER_REQUESTS.name),
+            constants={**step.constants, "task": task, "model": str(self.spec.llm)},
+            uses_model=False,
+            asks=(scorer.model,),
+            calls=len(read_splits(splits.folder, position).filter(split="test")) if splits and splits.done else 0,
         )
 
     @property
@@ -192,24 +228,29 @@ class ClassifierPlanner:
             return None
         return StoredEncoder(self.encoder, Memo.of(self.lake, "embeddings", _EMBEDDING_VERSION, self.encoder.revision))
 
-    def _scorer(self, model: Trained) -> Scorer[Step]:
+    def _scorer(self, model: Trained) -> Scorer[Step] | Asker[Step]:
+        if self.llm:
+            return Asker(model.step, *self.llm)
         return Scorer(model.step, Memo.of(self.lake, "scores", _SCORING_VERSION, model.step.key), self._embedder)
 
     def _as_read(self, excerpt: Excerpt[Step]) -> Excerpt[Step]:
         """Only what the model reads, so that nothing else can have it run again."""
         return excerpt if self.settings.kind.reads_windows else replace(excerpt, places=())
 
-    def _labelled(self, corpus: str) -> Excerpt[Step]:
-        excerpt, encoder = self.corpora[corpus].labelled, self._embedder
+    def _labelled(self, corpus: str, alone: bool = False) -> Excerpt[Step]:
+        read, encoder = self.corpora[corpus], self._embedder
+        excerpt, is_whole = read.labelled, self.spec.unlabelled_neighbours and not alone
+        if is_whole:
+            excerpt = (read if read.reader else read.read_by(ready_reader(self.lake))).excerpt(ALWAYS)
         embeddings = encoder and Step(
             self.lake,
             "embeddings",
             _EMBEDDING_VERSION,
-            subject=f"labelled events of corpus {corpus}, encoder {encoder.pretrained.name}",
+            subject=f"{'all' if is_whole else 'labelled'} events of corpus {corpus}, encoder {encoder.pretrained.name}",
             inputs={"encoder revision": encoder.pretrained.revision},
             work=embed_corpus,
             arguments=(encoder, replace(excerpt, places=())),
-            title=f"embed the labelled tweets of {corpus}",
+            title=f"embed the {'' if is_whole else 'labelled '}tweets of {corpus}",
             uses_model=True,
             memos=(encoder.memo,),
         )
@@ -247,15 +288,45 @@ class ClassifierPlanner:
             title=f"hold out {corpus}",
         ), 0
 
+    def _inputs(self, seed: int) -> dict[str, Any]:
+        return self.settings.in_effect() | {"seed": seed, "encoder": self.encoder and self.encoder.revision}
+
+    def _job(self, seed: int, fold: int | None) -> Training[Step]:
+        labelled = {corpus: self._labelled(corpus) for corpus in self.spec.train}
+        start = self.start.models[0].step if self.start else None
+        return Training(self.settings, self.encoder, seed, fold, self._splits(fold), labelled, start)
+
+    def _search(self, fold: int | None) -> Step | None:
+        if not (trials := self.spec.trials):
+            return None
+        return Step(
+            self.lake,
+            "search",
+            version=1,
+            subject=f"classifier {self.name}{_of_fold(fold)}",
+            inputs=self._inputs(self.spec.seeds[0]) | {"search": trials},
+            work=search_settings,
+            arguments=(self._job(self.spec.seeds[0], fold), trials),
+            title=f"search the settings of {self.name}{_of_fold(fold)}",
+            tables=(SEARCH_TRIALS.name,),
+            constants={"classifier": self.name},
+            uses_model=True,
+        )
+
+    def _described(self, fold: int | None) -> Step:
+        assert self.llm
+        subject, inputs = f"classifier {self.name}{_of_fold(fold)}", {"model": self.llm[0].identity.key, "fold": fold}
+        step = Step(self.lake, "llm_classifiers", 1, subject, inputs, describe_llm, (fold,), tables=("classifiers",))
+        return self._named(replace(step, title=f"describe {self.name}{_of_fold(fold)}"), ())
+
     def _training(self, seed: int, fold: int | None) -> Step:
-        inputs = self.settings.in_effect() | {"seed": seed, "encoder": self.encoder and self.encoder.revision}
+        inputs = self._inputs(seed)
         if self.spec.source_texts:
             work, job, corpora = train_ready_reader, (self.settings, seed, Path(self.spec.source_texts)), READY_CORPORA
             inputs["labels"] = [user_files(self.lake).fingerprint(file) for file in (POSTS, WRITTEN)]
         else:
-            labelled = {corpus: self._labelled(corpus) for corpus in self.spec.train}
             work, corpora = tune_reader if self.is_reader else train_classifier, self.spec.train
-            job = (Training(self.settings, self.encoder, seed, fold, self._splits(fold), labelled),)
+            job = (replace(self._job(seed, fold), search=self._search(fold)),)
             inputs |= {"ready reader": ready_reader(self.lake).identity} if self.is_reader else {}
         step = Step(
             self.lake,
@@ -298,10 +369,6 @@ class ClassifierPlanner:
             "folder": _within_lake(step),
         }
         return replace(step, constants=constants | ({"encoder": self.encoder.name} if self.encoder else {}))
-
-
-def _memos(scorer: Scorer[Step]) -> tuple[Memo, ...]:
-    return (scorer.memo, scorer.encoder.memo) if scorer.encoder else (scorer.memo,)
 
 
 def _within_lake(step: Step) -> str:

@@ -13,12 +13,12 @@ import polars as pl
 
 from ...adapters.hub.pretrained import Pretrained
 from ...adapters.lake.atomic import remove, replacing
-from ...adapters.lake.frames import write_table
+from ...adapters.lake.frames import read, write_table
 from ...adapters.progress import report_progress
 from ...data_contracts.experiment.classifiers import Settings
-from ...data_contracts.tables.classifiers import CLASSIFIERS, TRAINING_CURVES
+from ...data_contracts.tables.classifiers import CLASSIFIERS, SEARCH_TRIALS, TRAINING_CURVES
 from ...models.classifiers.corpus import Labelled
-from ...models.classifiers.saved import READY_READER, SEEN_FILE, SavedClassifier, saved_files
+from ...models.classifiers.saved import READY_READER, SEEN_FILE, WEIGHTS_FILE, SavedClassifier, saved_files
 from ...models.tweets.splits import text_hashes
 from ..loaded import loaded
 from ..posts.files import Excerpt, read_corpus
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from ...models.classifiers.classifier import Classifier
     from ...models.classifiers.model import PairModel
     from ...models.classifiers.training import Checkpoint, Epoch
+    from ...models.classifiers.training import Training as Fitted
     from ...models.reader.as_classifier import ReaderClassifier
 
 _LAST_EPOCH = "last-epoch.pt"
@@ -43,20 +44,49 @@ class Training(Generic[F]):
     fold: int | None
     splits: F
     corpora: Mapping[str, Excerpt[F]]
+    # The trained model whose weights it begins with, and the search that settles some settings.
+    start: F | None = None
+    search: F | None = None
+
+    def labelled(self: "Training[Path]") -> list[Labelled]:
+        return [read_corpus(one).labelled(read_splits(self.splits, i)) for i, one in enumerate(self.corpora.values())]
 
 
-def train_classifier(job: Training[Path], checkpoints: Path, folder: Path) -> None:
+def fit(
+    job: Training[Path],
+    settings: Settings,
+    corpora: Sequence[Labelled],
+    checkpoints: Path | None = None,
+    part: tuple[int, int] = (0, 1),
+) -> "Fitted":
+    """`part` says which of how many trainings of its step this is."""
+    from safetensors.torch import load_file
+
     from ...models.classifiers.training import train
     from ...models.hardware import best_device
 
-    corpora = [read_corpus(one).labelled(read_splits(job.splits, i)) for i, one in enumerate(job.corpora.values())]
-    build, device = partial(_untrained, job.settings, job.encoder), best_device()
-    keep = partial(keep_checkpoint, checkpoints)
-    training = train(build, corpora, job.seed, device, last_checkpoint(checkpoints), keep, report_progress)
+    return train(
+        partial(_untrained, settings, job.encoder),
+        corpora,
+        job.seed,
+        best_device(),
+        last_checkpoint(checkpoints) if checkpoints else None,
+        partial(keep_checkpoint, checkpoints) if checkpoints else lambda _: None,
+        lambda done, total: report_progress(part[0] + done / total, part[1]),
+        load_file(job.start / WEIGHTS_FILE) if job.start else None,
+    )
+
+
+def train_classifier(job: Training[Path], checkpoints: Path, folder: Path) -> None:
+    settings, corpora = job.settings, job.labelled()
+    if job.search:
+        chosen = read(job.search, SEARCH_TRIALS.name).filter("is_chosen")["settings"].item()
+        settings = Settings(**settings.in_effect() | json.loads(chosen))
+    training = fit(job, settings, corpora, checkpoints)
     training.classifier.save_weights(folder)
     np.savez(folder / SEEN_FILE, trained=_hashes(corpora, "train", "validation"), tested=_hashes(corpora, "test"))
     saved = SavedClassifier(
-        settings=job.settings,
+        settings=settings,
         encoder_revision=job.encoder.revision if job.encoder else None,
         calibration=astuple(training.classifier.calibration),
         threshold=training.classifier.threshold,
@@ -66,7 +96,7 @@ def train_classifier(job: Training[Path], checkpoints: Path, folder: Path) -> No
         training_links=training.links,
         epochs=len(training.curve),
         best_epoch=training.best_epoch,
-        device=device.type,
+        device=training.classifier.model.device.type,
     )
     record_training(saved, job.fold, training.curve, folder)
     remove(checkpoints)

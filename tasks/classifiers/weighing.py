@@ -77,18 +77,18 @@ def _tested_alike(entrants: Sequence[Entrant[Path]]) -> Iterator[list[_Tested]]:
     """Groups of classifiers with the same test tweets. One that was only trained on the corpus is in none."""
     groups: dict[frozenset[str], dict[Entrant[Path], list[Judged]]] = {}
     for entrant in entrants:
-        seeds = [_test_pairs(folds) for folds in entrant.seeds]
+        seeds = [tested_pairs(folds) for folds in entrant.seeds]
         tweets, *others = {frozenset(pairs["tweet_id"]) for pairs in seeds}
         if others:
             raise ValueError(f"The seeds of classifier {entrant.classifier} were tested on different tweets.")
         if tweets:
-            groups.setdefault(tweets, {})[entrant] = [_judged(pairs) for pairs in seeds]
+            groups.setdefault(tweets, {})[entrant] = [as_judged(pairs) for pairs in seeds]
     for tweets, group in groups.items():
         scores = bootstrap(list(group.values()), len(tweets))
         yield [_Tested(e, group[e], len(tweets), metrics) for e, metrics in zip(group, scores, strict=True)]
 
 
-def _test_pairs(folds: Sequence[Path]) -> pl.DataFrame:
+def tested_pairs(folds: Sequence[Path]) -> pl.DataFrame:
     columns = ("tweet_id", "cause_event_id", "effect_event_id", "probability", "is_causal", "labelled_causal")
     return pl.concat(
         scan(folder, "causal_links")
@@ -99,7 +99,7 @@ def _test_pairs(folds: Sequence[Path]) -> pl.DataFrame:
     ).collect()
 
 
-def _judged(pairs: pl.DataFrame) -> Judged:
+def as_judged(pairs: pl.DataFrame) -> Judged:
     ends = ("cause_event_id", "effect_event_id")
     unordered = pl.struct("fold", first=pl.min_horizontal(ends), second=pl.max_horizontal(ends))
     numbers = pairs.select(tweets=pl.col("tweet_id").rank("dense") - 1, unordered=unordered.rank("dense") - 1)

@@ -35,6 +35,13 @@ def workspace_with(home, tables, runs=(RUN,)):
     return workspace
 
 
+def add_runs(workspace, runs):
+    with duckdb.connect(workspace.database) as database:
+        for run in runs:
+            _insert(database, "main.runs", run)
+    Seal.of(workspace.database, "made by a test").write(workspace.seal)
+
+
 def create_schema(database, runs=(RUN,)):
     """Rows put in `store.TABLE` with the `bundle_id` 0 then show under each run, in `main` and `history`."""
     # Comments take two thirds of the time.

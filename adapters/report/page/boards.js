@@ -4,16 +4,22 @@ async function drawBoard(card) {
   const rows = await unpack(card.dataset.block);
   const [subject, measure] = card.querySelectorAll("select");
   const isDifference = card.dataset.block === "ablations";
-  const draw = () => {
-    const own = rows.filter((row) => row.subject === subject.value);
-    offer(measure, distinct(own.map((row) => row.measure)));
-    const shown = own.filter((row) => row.measure === measure.value);
-    card.querySelector(".note").textContent = shown[0].meaning;
-    fill(card.querySelector("table"), boardTable(shown, isDifference));
+  const [subjectKey, measureKey] = ["of", "by"].map((word) => `${card.dataset.block}-${word}`);
+  const follow = (select, labels, chosen) => {
+    offer(select, labels);
+    select.value = labels.includes(chosen) ? chosen : labels[0];
   };
-  offer(subject, distinct(rows.map((row) => row.subject)));
-  card.addEventListener("change", draw);
-  draw();
+  card.addEventListener("change", () =>
+    choose(card.closest("section").id, { [subjectKey]: subject.value, [measureKey]: measure.value }),
+  );
+  followAddress((choices) => {
+    follow(subject, distinct(rows.map((row) => row.subject)), choices[subjectKey]);
+    const own = rows.filter((row) => row.subject === subject.value);
+    follow(measure, distinct(own.map((row) => row.measure)), choices[measureKey]);
+    const shown = own.filter((row) => row.measure === measure.value);
+    card.querySelector(".note").textContent = `${subject.value} · ${measure.value}. ${shown[0].meaning}`;
+    fill(card.querySelector("table"), boardTable(shown, isDifference));
+  });
 }
 
 function roundTicks(values) {

@@ -2,6 +2,7 @@
 
 const MOST_LINKS_DRAWN = 1000;
 const LEAST_LEGIBLE_ZOOM = 0.72;
+const LEAST_FITTED_ZOOM = 0.55;
 const GOOD_ZOOM = 0.85;
 const MOST_FITTED_ZOOM = 1.2;
 
@@ -62,9 +63,10 @@ class Pane {
     const arriving = Map.groupBy(paths, (path) => path.link.effect);
     const fanning = ({ link }) => Math.sign(leaving.get(link.cause).length - arriving.get(link.effect).length);
     this.shapes = new Map();
+    const marks = [];
     for (const node of nodes) {
-      this.add(node.name, eventShape(node, this.graph.shared?.has(node.name.toLowerCase())));
-      for (const path of leaving.get(node.name) ?? []) this.add(path.link, linkShape(path, fanning(path)));
+      this.add(node.name, eventShape(node, roleOf(node.name, this.graph)));
+      for (const path of leaving.get(node.name) ?? []) this.add(path.link, linkShape(path, fanning(path), marks));
     }
     this.shapes.get(nodes[0].name).tabIndex = 0;
     this.box = box;
@@ -72,7 +74,10 @@ class Pane {
     const click = ({ target }) => target === this.picture && this.onPick(null, this);
     this.picture = svg("svg", { viewBox, role: "group", "aria-label": "Graph", click }, [...this.shapes.values()]);
     fill(this.canvas, this.picture);
-    this.zoom(Math.max(this.fitting(), LEAST_LEGIBLE_ZOOM));
+    // Where a little less would show every label whole, as on a phone, that is better.
+    const widthWise = (this.canvas.clientWidth - 2) / box.width;
+    const legible = widthWise >= LEAST_FITTED_ZOOM ? Math.min(widthWise, LEAST_LEGIBLE_ZOOM) : LEAST_LEGIBLE_ZOOM;
+    this.zoom(Math.max(this.fitting(), legible));
     const start = nodes.find((node) => this.graph.causes.includes(node.name)) ?? nodes[0];
     this.centre(start.x, start.y);
     this.highlight(this.picked);
@@ -86,14 +91,24 @@ class Pane {
     return this.fitting(sideways.box) > this.fitting(downward.box) ? sideways : downward;
   }
 
-  // Brings a link into view, even one that the slider had left out.
-  reveal(link) {
-    if (!this.shapes.has(link)) {
-      this.slider.value = this.routes.findIndex((route) => route.includes(link)) + 1;
+  // Brings a link or an event into view, even one that the slider had left out.
+  reveal(subject) {
+    if (!this.shapes.has(subject)) {
+      const has = (route) => route.includes(subject) || eventsOf(route).includes(subject);
+      this.slider.value = this.routes.findIndex(has) + 1;
       this.draw();
     }
-    const shape = this.shapes.get(link)?.getBBox();
-    if (shape) this.centre(shape.x + shape.width / 2, shape.y + shape.height / 2);
+    const [shape, view] = [this.shapes.get(subject), this.canvas].map((one) => one?.getBoundingClientRect());
+    const offset = (near, far) => (shape[near] + shape[far] - view[near] - view[far]) / 2;
+    if (shape) this.canvas.scrollBy(offset("left", "right"), offset("top", "bottom"));
+  }
+
+  // A link's margin for clicks may lie over another's badge or line, which is what the reader aimed at.
+  aimedAt({ clientX, clientY }) {
+    const under = document.elementsFromPoint(clientX, clientY);
+    const hits = [".event *", ".mark *", ".line"].map((selector) => under.find((one) => one.matches(selector)));
+    const shape = hits.find(Boolean)?.closest("[role=button]");
+    return [...this.shapes].find(([, one]) => one === shape)?.[0];
   }
 
   centre(x, y) {
@@ -104,7 +119,7 @@ class Pane {
   add(subject, shape) {
     shape.setAttribute("role", "button");
     shape.tabIndex = -1;
-    shape.addEventListener("click", () => this.onPick(subject, this));
+    shape.addEventListener("click", (event) => this.onPick((event.detail ? this.aimedAt(event) : null) ?? subject, this));
     shape.addEventListener("keydown", (event) => {
       if (!["Enter", " ", "Escape"].includes(event.key)) return;
       event.preventDefault();
@@ -154,12 +169,18 @@ function dragToScroll(canvas) {
   canvas.addEventListener("click", (event) => dragged > 6 && event.stopPropagation(), true);
 }
 
-function eventShape({ name, x, y, width, height, lines, isEnd }, isShared) {
+function roleOf(event, { causes, effects, shared }) {
+  if (causes.includes(event)) return "end cause";
+  if (effects.includes(event)) return "end effect";
+  return shared?.has(event) ? "shared" : "";
+}
+
+function eventShape({ name, x, y, width, height, lines }, role) {
   return svg(
     "g",
-    { class: `event${isEnd ? " end" : isShared ? " shared" : ""}`, transform: `translate(${x} ${y})` },
+    { class: `event ${role}`, transform: `translate(${x} ${y})` },
     svg("title", {}, name),
-    svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: 6 }),
+    svg("rect", { x: -width / 2, y: -height / 2, width, height, rx: role === "end effect" ? 14 : 6 }),
     lines.map((line, number) => svg("text", { y: (number - (lines.length - 1) / 2) * LINE_HEIGHT }, line)),
   );
 }
@@ -169,7 +190,7 @@ const pointText = ({ x, y }) => `${x.toFixed(1)} ${y.toFixed(1)}`;
 
 // Links run together at a busy event, so the mark goes to the other end: the head where `fanning` is 1, and the
 // tail where it is −1.
-function linkShape({ link, points }, fanning) {
+function linkShape({ link, points }, fanning, marks) {
   const [before, tip] = points.slice(-2);
   const length = Math.hypot(tip.x - before.x, tip.y - before.y) || 1;
   const head = headLength(link);
@@ -191,14 +212,20 @@ function linkShape({ link, points }, fanning) {
     link.mark &&
       svg(
         "g",
-        { class: "mark", transform: `translate(${pointText(markPoint(line, fanning))})` },
+        { class: "mark", transform: `translate(${pointText(markPoint(line, fanning, marks))})` },
         svg("circle", { r: 7.5 }),
         svg("text", {}, link.mark),
       ),
   );
 }
 
-function markPoint(line, fanning) {
-  const half = line.getTotalLength() / 2;
-  return line.getPointAtLength(half + fanning * Math.max(half - 14, 0));
+// It moves along its link until it covers none of the `marks`, which it then joins.
+function markPoint(line, fanning, marks) {
+  const length = line.getTotalLength();
+  const best = length / 2 + fanning * Math.max(length / 2 - 14, 0);
+  const places = Array.from({ length: 41 }, (_, i) => best + 4 * Math.ceil(i / 2) * (-1) ** i);
+  const isFree = ({ x, y }) => marks.every((mark) => Math.hypot(mark.x - x, mark.y - y) >= 15);
+  const free = places.find((place) => place >= 6 && place <= length && isFree(line.getPointAtLength(place)));
+  marks.push(line.getPointAtLength(free ?? best));
+  return marks.at(-1);
 }

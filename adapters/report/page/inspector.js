@@ -22,6 +22,7 @@ const SIGNS = { positive: "more gives more", negative: "more gives less" };
 const QUOTES_PER_STEP = 2;
 
 const subheading = (words) => html("h5", {}, words);
+const eventLabel = (event) => (event.trim() ? event : "(blank)");
 const chips = (names) => html("ul", { class: "chips" }, listItems(names));
 
 function linkList(title, links, onPick) {
@@ -37,13 +38,25 @@ function linkList(title, links, onPick) {
 
 function eventDetails(event, links, onPick) {
   const [causes, effects] = ["effect", "cause"].map((end) => links.filter((link) => link[end] === event));
-  return [html("h4", {}, event), linkList("Causes", causes, onPick), linkList("Effects", effects, onPick)];
+  return [html("h4", {}, eventLabel(event)), linkList("Causes", causes, onPick), linkList("Effects", effects, onPick)];
 }
 
-function graphDetails(name, links, onPick) {
+// `shared` are the events that a second graph has too, and `failures` the other set-ups with their reasons.
+function graphDetails(name, links, shared, failures, onPick) {
   const judged = links.filter((link) => link.mark).sort((a, b) => a.tone.localeCompare(b.tone));
   const counts = `${counted(eventsOf(links).length, "event")} and ${counted(links.length, "link")}`;
-  return [html("h4", {}, name), html("p", {}, counts), linkList("Links with a verdict", judged, onPick)];
+  const events = (shared || []).map((event) => button(() => onPick(event), {}, html("bdi", {}, eventLabel(event))));
+  const reasons = [...Map.groupBy(failures, ([, reason]) => reason)].map(([reason, own]) => [
+    html("p", {}, reason),
+    chips(own.map(([model]) => model)),
+  ]);
+  return [
+    html("h4", {}, name),
+    html("p", {}, counts),
+    shared && [subheading(`In both graphs: ${shared.length}`), html("ul", { class: "choices both" }, listItems(events))],
+    linkList("Links with a verdict", judged, onPick),
+    reasons.length > 0 && [subheading("No graph"), reasons],
+  ];
 }
 
 class Evidence {

@@ -96,7 +96,7 @@ GRAPHS = {
     "reference_statements": rows(
         "cause effect statement section", ("rainfall", "flood", QUOTE, "Chapter 2"), reference="book"
     ),
-    "pair_failures": rows("model reason will_retry", ("elm", MARKUP, False)),
+    "pair_failures": rows("setup_id model pair_id reason will_retry", ("s2", "elm", "p3", MARKUP, False), **_CHAINS),
 }
 
 TWEETS = {

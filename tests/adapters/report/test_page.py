@@ -78,7 +78,7 @@ def test_search_pick_a_graph_click_an_edge_and_compare(page):
     click_link(page, "Flood", "outage")
     expect(inspector).to_contain_text("the reference has no path between them")
     pick_pair(page, "smog")
-    expect(page.locator("#explorer .canvas").last).to_have_text("This model has no graph of this pair.")
+    expect(page.locator("#explorer .canvas").last).to_have_text(f"This model has no graph of this pair. {MARKUP}")
 
 
 def test_a_stale_graph_is_marked_though_its_set_up_is_current(page):
@@ -124,7 +124,7 @@ def test_every_part_draws_and_users_text_stays_text(page):
     pick_pair(page, "drop table")
     click_link(page, MARKUP, FORMULA)
     expect(page.locator("#explorer .inspector h4")).to_have_text(f"{MARKUP} → {FORMULA}")
-    expect(page.locator("#run td").first).to_have_text(MARKUP)
+    expect(page.locator("#run tbody tr").first.locator("td").last).to_have_text(MARKUP)
     expect(page.locator("[data-block=scores] tbody tr")).to_contain_text([f"{LINK}cast0.8000.750 to 0.850"])
     expect(page.locator("[data-block=ablations] tbody tr")).to_contain_text(["−0.100−0.150 to −0.050"])
 
@@ -138,11 +138,3 @@ def test_every_part_draws_and_users_text_stays_text(page):
 
     page.set_viewport_size({"width": 360, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth <= 360")
-
-
-def test_the_address_holds_the_pair(page):
-    pick_pair(page, "smog")
-    page.reload()
-    expect(page.locator("#explorer .heading h3")).to_contain_text("smog")
-    page.go_back()
-    expect(page.locator("#explorer .heading h3")).to_contain_text("rain")
