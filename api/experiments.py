@@ -57,7 +57,7 @@ class Results(Mapping[str, pl.DataFrame]):
         """As `knockon sql`: over the latest results of every experiment in the workspace."""
         with reading(Workspace.at(self.home)) as connection:
             try:
-                return connection.execute(query, parameters).pl()
+                return pl.DataFrame(connection.execute(query, parameters).to_arrow_table())
             except duckdb.Error as error:
                 raise InputError(str(error)) from None
 

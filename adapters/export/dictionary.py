@@ -1,8 +1,6 @@
-"""Writes the data dictionary from the contracts: `python -m knockon.adapters.export.dictionary docs/tables.md`."""
+"""The data dictionary, from the tables' contracts."""
 
-import argparse
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 from ...data_contracts.table import Column, Table
 from ...data_contracts.tables import cascades, classifiers, graphs, impacts, labels, places, tweets, validity
@@ -10,10 +8,7 @@ from ...data_contracts.tables import intervals as evidence
 from ...data_contracts.tables.catalog import TABLES, VIEWS
 from ...data_contracts.tables.comparisons import COMPARISONS
 from ...data_contracts.tables.runs import RUNS
-from ..lake.atomic import write_text
 from .typesetting import markdown_text
-
-MARKER = "<!-- Generated from here on. -->\n"
 
 _SUBJECTS: dict[str, Sequence[Table]] = {
     "Graphs": (*graphs.TABLES, *graphs.VIEWS),
@@ -21,7 +16,7 @@ _SUBJECTS: dict[str, Sequence[Table]] = {
     "Tweets": tweets.TABLES,
     "Places": places.TABLES,
     "Impacts": (*impacts.TABLES, *impacts.VIEWS),
-    "Classifiers": classifiers.TABLES,
+    "Classifiers": (*classifiers.TABLES, *classifiers.VIEWS),
     "Test scores": (*evidence.TABLES, *evidence.VIEWS),
     "Cascades": (*cascades.TABLES, *cascades.VIEWS),
     "Labels": labels.TABLES,
@@ -29,8 +24,7 @@ _SUBJECTS: dict[str, Sequence[Table]] = {
 }
 
 
-def with_dictionary(page: str) -> str:
-    """The page's own words, up to the marker, and then today's tables."""
+def data_dictionary() -> list[str]:
     listed = {table.name for tables in _SUBJECTS.values() for table in tables}
     others = [table for table in (RUNS, *TABLES.values(), *VIEWS.values()) if table.name not in listed]
     subjects = _SUBJECTS | {"Runs and inputs": others}
@@ -39,7 +33,7 @@ def with_dictionary(page: str) -> str:
         lines.append(f"| {subject} | {', '.join(f'[`{table.name}`](#{table.name})' for table in tables)} |")
     for subject, tables in subjects.items():
         lines += ["", f"## {subject}", *(line for table in tables for line in _entry(table))]
-    return page.partition(MARKER)[0] + MARKER + "\n".join(lines) + "\n"
+    return lines
 
 
 def _entry(table: Table) -> Iterator[str]:
@@ -62,10 +56,3 @@ def _meaning(column: Column) -> str:
 
 def _names(names: Sequence[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Rewrites a page's data dictionary, from its marker on.")
-    parser.add_argument("page", type=Path)
-    page = parser.parse_args().page
-    write_text(page, with_dictionary(page.read_text(encoding="utf-8")))

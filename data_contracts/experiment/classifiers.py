@@ -88,28 +88,44 @@ SHAPE = ("model", "encoder", "encoder_revision", "encoder_layers", "frozen_layer
 class Settings(Section):
     """A model and its hyperparameters, which are saved with its weights."""
 
-    model: ModelName = "cast"
-    encoder: str = Field(default=ROBERTA, min_length=1)
-    ablate: Annotated[tuple[Ablated, ...], BeforeValidator(as_list)] = ()
-    trigger_weight: float = Field(default=0.7, ge=0, le=1)
-    window_hours: float = Field(default=6, ge=0.01, le=24 * 366)
-    neighbours: int = Field(default=2, ge=0, le=64)
-    min_similarity: float = Field(default=0.5, ge=-1, le=1)
-    radius_km: float = Field(default=50, ge=0, le=20_000)
-    hidden_size: int = Field(default=256, ge=1, le=4096)
-    heads: int = Field(default=16, ge=1)
-    dropout: float = Field(default=0.1, ge=0, lt=1)
-    focal_gamma: float = Field(default=2, ge=0, le=10)
-    learning_rate: float = Field(default=0.001, gt=0, le=1)
-    max_epochs: int = Field(default=100, ge=1)
-    patience: int = Field(default=10, ge=1)
-    batch_edges: int = Field(default=50_000, ge=1)
-    batch_size: int = Field(default=16, ge=1, le=4096)
-    pairs_per_epoch: int | None = Field(default=None, ge=1)
-    encoder_layers: int | None = Field(default=None, ge=1)
-    frozen_layers: int = Field(default=0, ge=0)
-    penalty: float = Field(default=1, gt=0, le=1e6)
-    tree_depth: int = Field(default=10, ge=1, le=100)
+    model: ModelName = Field(default="cast", description="With no `train`, `saved` or `llm`, it is the ready reader.")
+    encoder: str = Field(
+        default=ROBERTA, min_length=1, description="A Hugging Face id or a folder: BERT family, with a fast tokenizer."
+    )
+    ablate: Annotated[tuple[Ablated, ...], BeforeValidator(as_list)] = Field(
+        default=(), description="What CaST does without."
+    )
+    trigger_weight: float = Field(
+        default=0.7, ge=0, le=1, description="The trigger's share of an event's vector. The rest is the tweet's."
+    )
+    window_hours: float = Field(default=6, ge=0.01, le=24 * 366, description="The span of one graph.")
+    neighbours: int = Field(
+        default=2, ge=0, le=64, description="The most semantic, spatial and temporal edges, each, into an event."
+    )
+    min_similarity: float = Field(
+        default=0.5, ge=-1, le=1, description="The least cosine of a semantic edge, about the mean training vector."
+    )
+    radius_km: float = Field(default=50, ge=0, le=20_000, description="The greatest distance of a spatial edge.")
+    hidden_size: int = Field(default=256, ge=1, le=4096, description="The network's width.")
+    heads: int = Field(default=16, ge=1, description="The attention heads that share it.")
+    dropout: float = Field(default=0.1, ge=0, lt=1, description="In training.")
+    focal_gamma: float = Field(default=2, ge=0, le=10, description="How much the loss discounts easy pairs.")
+    learning_rate: float = Field(default=0.001, gt=0, le=1, description="Of Adam or AdamW.")
+    max_epochs: int = Field(default=100, ge=1, description="The most epochs.")
+    patience: int = Field(
+        default=10, ge=1, description="Stops after so many epochs with no better validation average precision."
+    )
+    batch_edges: int = Field(
+        default=50_000, ge=1, description="The most edges in a batch. A larger graph is a batch by itself."
+    )
+    batch_size: int = Field(
+        default=16, ge=1, le=4096, description="Pairs for `bilstm`, `bert` and `daprompt`, and tweets for the others."
+    )
+    pairs_per_epoch: int | None = Field(default=None, ge=1, description="The most pairs in an epoch, drawn afresh.")
+    encoder_layers: int | None = Field(default=None, ge=1, description="How many of the encoder's layers are kept.")
+    frozen_layers: int = Field(default=0, ge=0, description="How many of those, from the bottom, stay as they are.")
+    penalty: float = Field(default=1, gt=0, le=1e6, description="The support vector machine's C.")
+    tree_depth: int = Field(default=10, ge=1, le=100, description="Of each tree in the forest.")
 
     @property
     def kind(self) -> Kind:
@@ -154,24 +170,48 @@ def _with_defaults(values: Any) -> Any:
 
 
 class ClassifierSpec(Settings):
-    train: Names = ()
-    saved: str | None = None
-    test: Names = ()
-    score: Names = ()
-    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field(default=(0,), min_length=1)
-    split: Literal["hash", "time", "corpus", "topic"] = "hash"
-    folds: int = Field(default=5, ge=2, le=20)
-    # The folder with CrisisLex and IDRISI, from which the ready reader is trained anew.
-    source_texts: str | None = None
-    test_raw_text: bool | None = None
-    cross_tweet_links: bool = False
-    encoder_revision: str | None = Field(default=None, min_length=1)
-    # The name of an entry of [models].
-    llm: str | None = None
-    # Another classifier, whose trained weights this one begins with.
-    start: str | None = None
-    search: bool | dict[str, Annotated[tuple[int | float, ...], Field(min_length=1)]] = False
-    unlabelled_neighbours: bool = False
+    train: Names = Field(
+        default=(), description="Labelled corpora, split together. An LLM is only tested on their test split."
+    )
+    saved: str | None = Field(
+        default=None, description="In place of `train` and the settings: a folder of `knockon export classifier`."
+    )
+    test: Names = Field(
+        default=(), description="Further labelled corpora, each tested whole, less its repeats of training tweets."
+    )
+    score: Names = Field(default=(), description="Corpora whose impacts, links and cascades are published.")
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**32)], ...] = Field(
+        default=(0,), min_length=1, description="A model is trained and tested for each. The first one scores."
+    )
+    split: Literal["hash", "time", "corpus", "topic"] = Field(
+        default="hash", description="How the `train` corpora are split."
+    )
+    folds: int = Field(default=5, ge=2, le=20, description="For a split by topic.")
+    source_texts: str | None = Field(
+        default=None, description="The folder with CrisisLex and IDRISI, from which the ready reader is trained anew."
+    )
+    test_raw_text: bool | None = Field(
+        default=None,
+        description="Whether to test with no triggers given too. By default, with `score`, a reader or an LLM.",
+    )
+    cross_tweet_links: bool = Field(default=False, description="Whether to publish the table of links across posts.")
+    encoder_revision: str | None = Field(
+        default=None,
+        min_length=1,
+        description="A branch, tag or commit of the encoder. The default is its main branch.",
+    )
+    llm: str | None = Field(
+        default=None, description="An entry of `[models]`, which is asked in place of a trained model."
+    )
+    start: str | None = Field(
+        default=None, description="Another classifier, whose trained weights this one begins with."
+    )
+    search: bool | dict[str, Annotated[tuple[int | float, ...], Field(min_length=1)]] = Field(
+        default=False, description="`true` for the usual search, or values to try, as in `{ dropout = [0.1, 0.3] }`."
+    )
+    unlabelled_neighbours: bool = Field(
+        default=False, description="Whether CaST trains and is tested with the corpus's unlabelled posts in its graphs."
+    )
 
     @property
     def trials(self) -> list[dict[str, Any]]:

@@ -43,9 +43,15 @@ def _pairs_section(value: Any, info: ValidationInfo) -> PairsSpec | CascadePairs
 
 
 class Compute(Section):
-    workers: int | None = Field(default=None, ge=1, le=1024)
-    scheduler: str | None = None
-    device: Device = "auto"
+    workers: int | None = Field(
+        default=None, ge=1, le=1024, description="Dask's worker processes. The default is one a core, up to 8."
+    )
+    scheduler: str | None = Field(
+        default=None, description="An existing Dask scheduler's address. The default is `KNOCKON_SCHEDULER`."
+    )
+    device: Device = Field(
+        default="auto", description="Where torch computes. `auto` takes a GPU that works, and `cuda` fails with none."
+    )
 
     @model_validator(mode="after")
     def _one_cluster(self) -> Self:
@@ -57,8 +63,8 @@ class Compute(Section):
 class BudgetSpec(Section):
     """What one run may spend on new LLM calls."""
 
-    calls: int | None = Field(default=None, ge=0)
-    tokens: int | None = Field(default=None, ge=0)
+    calls: int | None = Field(default=None, ge=0, description="The most new LLM calls in one run.")
+    tokens: int | None = Field(default=None, ge=0, description="The most tokens, in and out, of those calls.")
 
     @property
     def is_set(self) -> bool:
@@ -66,11 +72,13 @@ class BudgetSpec(Section):
 
 
 class Experiment(Section):
-    name: Name
+    name: Name = Field(description="The experiment's identity in the workspace. The default is the file's stem.")
     pairs: dict[Name, Annotated[SerializeAsAny[PairsSpec | CascadePairs], PlainValidator(_pairs_section, Any)]] = {}
     reference: dict[Name, Annotated[SerializeAsAny[ReferenceSpec], PlainValidator(reference_section, Any)]] = {}
     models: dict[Name, ModelSpec] = {}
-    crowds: dict[Name, Annotated[Names, Field(min_length=1)]] = {}
+    crowds: dict[Name, Annotated[Names, Field(min_length=1)]] = Field(
+        default={}, description="`NAME = [models]`: models whose graphs are joined."
+    )
     graphs: tuple[GraphsSpec, ...] = ()
     corpora: dict[Name, CorpusSpec] = {}
     types: dict[Name, TypeSpec] = {}

@@ -14,16 +14,22 @@ T = TypeVar("T")
 
 
 class PairsSpec(Source):
-    limit: int | None = Field(default=None, ge=1)
+    limit: int | None = Field(default=None, ge=1, description="Keeps the first so many usable pairs.")
 
 
 class GraphsSpec(MethodSettings):
-    models: Annotated[Names, Field(min_length=1)]
-    pairs: Names = ()  # all of them
-    crowd: Literal["post_hoc", "collaborative"] = "post_hoc"
-    min_agreement: int = Field(default=1, ge=1)
-    seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field(default=(PAPER_SEED,), min_length=1)
-    matchers: tuple[Matcher, ...] | None = None  # by mode
+    models: Annotated[Names, Field(min_length=1)] = Field(description="Names from `[models]` or `[crowds]`.")
+    pairs: Names = Field(default=(), description="Names from `[pairs]`. The default is all.")
+    crowd: Literal["post_hoc", "collaborative"] = Field(
+        default="post_hoc", description="Whether the members' answers are united, or they share one search."
+    )
+    min_agreement: int = Field(default=1, ge=1, description="Keeps the edges that so many members of a crowd state.")
+    seeds: tuple[Annotated[int, Field(ge=0, lt=2**63)], ...] = Field(
+        default=(PAPER_SEED,), min_length=1, description="Each makes a set-up, and `knockon compare` shows their noise."
+    )
+    matchers: tuple[Matcher, ...] | None = Field(
+        default=None, description="The default is `semantic` in clean mode, `fuzzy` in paper mode. `[]` is none."
+    )
 
     @property
     def chosen_matchers(self) -> tuple[Matcher, ...]:

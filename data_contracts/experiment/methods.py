@@ -37,31 +37,48 @@ class Example(Section):
 class Prompts(Section):
     """Replacements for the method's own prompts. Whatever is left out keeps its default."""
 
-    system: str | None = None
-    user: str | None = None
-    examples: tuple[Example, ...] | None = None
-    # For MCTS: what is asked in place of `user` after an unusable step, and what joins the events of a path.
-    retry: str | None = None
-    guidance: str | None = None
+    system: str | None = Field(
+        default=None, description='The system message, with the placeholders of `user`. `""` sends none.'
+    )
+    user: str | None = Field(
+        default=None, description="The question, with `{cause}`, `{effect}` and, for MCTS, `{path}`."
+    )
+    examples: tuple[Example, ...] | None = Field(
+        default=None, description="Worked turns: `cause`, `effect`, `reply` and, for MCTS, `path`. `[]` is none."
+    )
+    retry: str | None = Field(
+        default=None, description="MCTS: the question after an unusable step. It has `{avoid}` too."
+    )
+    guidance: str | None = Field(
+        default=None, description="MCTS: what follows each event of `{path}`; by default `this leads to`."
+    )
 
 
 class MethodSettings(Section):
-    method: Method = "chains"
-    mode: Mode = "clean"
-    temperature: float = Field(default=0.6, ge=0, le=2)
-    top_p: float = Field(default=0.6, gt=0, le=1)
-    max_tokens: int = Field(default=4096, ge=1)
+    method: Method = Field(default="chains", description="Recorded chains take only `chains`.")
+    mode: Mode = Field(
+        default="clean", description="`clean` repairs the replies into a DAG, and `paper` follows the publication."
+    )
+    temperature: float = Field(default=0.6, ge=0, le=2, description="For sampling.")
+    top_p: float = Field(default=0.6, gt=0, le=1, description="For sampling.")
+    max_tokens: int = Field(default=4096, ge=1, description="The limit of any reply.")
     # By default a reply ends where the model starts to ask itself about another pair.
-    stop: tuple[Annotated[str, Field(min_length=1)], ...] = Field(default=("\n\nCause:",), max_length=4)
+    stop: tuple[Annotated[str, Field(min_length=1)], ...] = Field(
+        default=("\n\nCause:",), max_length=4, description="Up to four strings that end an answer."
+    )
     prompts: Prompts = Prompts()
 
-    iterations: int = Field(default=10, ge=1, le=10_000)
-    exploration: float = Field(default=2.0, ge=0, allow_inf_nan=False)
-    children: int = Field(default=3, ge=1, le=100)
-    rollout_length: int = Field(default=8, ge=1, le=100)
-    merge_threshold: float = Field(default=0.85, gt=0, le=1)
-    step_max_tokens: int = Field(default=48, ge=1)
-    retries: int = Field(default=1, ge=0, le=10)
+    iterations: int = Field(default=10, ge=1, le=10_000, description="MCTS: iterations.")
+    exploration: float = Field(default=2.0, ge=0, allow_inf_nan=False, description="MCTS: λ in UCT.")
+    children: int = Field(default=3, ge=1, le=100, description="MCTS: the children that an expanded node is given (J).")
+    rollout_length: int = Field(default=8, ge=1, le=100, description="MCTS: the most steps of a rollout.")
+    merge_threshold: float = Field(
+        default=0.85, gt=0, le=1, description="MCTS: the Indel similarity from which a new event is an existing node."
+    )
+    step_max_tokens: int = Field(
+        default=48, ge=1, description="MCTS: the limit of one step. A model that reasons gets `max_tokens`."
+    )
+    retries: int = Field(default=1, ge=0, le=10, description="MCTS: further draws after an unusable step.")
 
     def relevant(self) -> dict[str, Any]:
         """The settings that change this method's draft, apart from the prompts, which have their own hash."""

@@ -76,27 +76,63 @@ class ModelSpec(Section):
     model_config = ConfigDict(hide_input_in_errors=True, str_strip_whitespace=True, allow_inf_nan=False)
 
     # `url` comes first because it decides whether `name` may be a folder.
-    url: str | None = None
-    name: str | None = Field(default=None, min_length=1)
-    revision: str | None = Field(default=None, min_length=1, coerce_numbers_to_str=True)
+    url: str | None = Field(
+        default=None, description="A server's API. A bare host gets `/v1`. It cannot hold a password or a query."
+    )
+    name: str | None = Field(
+        default=None,
+        min_length=1,
+        description="A Hugging Face id or a folder; with `url`, the server's name for the model.",
+    )
+    revision: str | None = Field(
+        default=None,
+        min_length=1,
+        coerce_numbers_to_str=True,
+        description="A branch, tag or commit. With `url`, any label: change it when the weights change.",
+    )
 
-    api_key_env: str | None = None
-    max_concurrency: int = Field(default=32, ge=1, le=4096)
-    requests_per_minute: float | None = Field(default=None, gt=0)
-    timeout_seconds: float = Field(default=600, gt=0)
-    retries: int = Field(default=5, ge=0, le=100)
-    omit: Names = ()
-    extra: dict[str, Any] = Field(default_factory=dict)
-    fold_system_prompt: bool = False
-    tokenizer: str | None = Field(default=None, min_length=1)
+    api_key_env: str | None = Field(
+        default=None, description="With `url`: the variable that holds the key, on every worker. No other key is sent."
+    )
+    max_concurrency: int = Field(
+        default=32,
+        ge=1,
+        le=4096,
+        description="Served: requests in flight, across all workers. Give a little over the server's slots.",
+    )
+    requests_per_minute: float | None = Field(
+        default=None, gt=0, description="With `url`: requests are spaced evenly, across all workers."
+    )
+    timeout_seconds: float = Field(default=600, gt=0, description="Served: for one attempt.")
+    retries: int = Field(default=5, ge=0, le=100, description="Served: further attempts after a passing fault.")
+    omit: Names = Field(default=(), description="Served: fields to leave out of each request.")
+    extra: dict[str, Any] = Field(
+        default_factory=dict,
+        description="Served: fields to add or replace. They are stored, so they cannot hold secrets.",
+    )
+    fold_system_prompt: bool = Field(
+        default=False, description="Served: puts the system prompt at the start of the first user message."
+    )
+    tokenizer: str | None = Field(
+        default=None, min_length=1, description="Served, for bans: a Hugging Face id, a folder, or a tiktoken encoding."
+    )
 
-    serve: Literal["vllm"] | None = None
-    # 0 for a build of vLLM that runs on the processor.
-    gpus: int = Field(default=1, ge=0)
-    vllm_version: str | None = Field(default=None, pattern=VLLM_VERSION_FORM)
-    vllm_args: tuple[str, ...] = ()
+    serve: Literal["vllm"] | None = Field(default=None, description="Has the workers start vLLM.")
+    gpus: int = Field(
+        default=1,
+        ge=0,
+        description="vLLM: also the tensor-parallel size, unless `vllm_args` sets one. 0 is for a CPU build.",
+    )
+    vllm_version: str | None = Field(
+        default=None, pattern=VLLM_VERSION_FORM, description="vLLM: the installed version to use, such as 0.36.0."
+    )
+    vllm_args: tuple[str, ...] = Field(
+        default=(), description="vLLM: further options for `vllm serve`, as a list or one string."
+    )
 
-    chains: dict[str, Files] = Field(default_factory=dict)
+    chains: dict[str, Files] = Field(
+        default_factory=dict, description="A file of recorded chains for each set of pairs. Nothing is generated."
+    )
 
     @property
     def kind(self) -> Kind:

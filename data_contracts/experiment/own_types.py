@@ -19,11 +19,13 @@ _GROUPS = tuple(group for group in GROUPS if group != "vague")
 
 
 class TypeSpec(Section):
-    group: str = "secondary"
-    words: Names = ()
-    examples: Names = ()
+    group: str = Field(
+        default="secondary", description="Or `hazard`, `people`, `damage`, `lifeline`, `economy` or `response`."
+    )
+    words: Names = Field(default=(), description="Up to 200 words or phrases.")
+    examples: Names = Field(default=(), description="Up to 50 short posts, with brackets around the event.")
     # From benchmarks/own_types.py.
-    min_similarity: float = Field(default=0.82, ge=0.6, le=1)
+    min_similarity: float = Field(default=0.82, ge=0.6, le=1, description="How like an example an event must be.")
 
     @field_validator("group")
     @classmethod

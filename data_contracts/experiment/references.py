@@ -8,15 +8,19 @@ from .section import Files, Section, Source
 
 
 class CuratedSpec(Source):
-    # With none, any number; but one for the hazard profiles.
-    max_steps: int | None = Field(default=None, ge=1)
+    max_steps: int | None = Field(
+        default=None,
+        ge=1,
+        description="The longest path that decides. The default is any, but 1 for the hazard profiles.",
+    )
 
 
 class MinedSpec(Section):
-    documents: Files
-    # With none, the built-in miner reads them.
-    model: str | None = None
-    max_steps: int = Field(default=1, ge=1, le=3)
+    documents: Files = Field(description="Files or folders of HTML, PDF, Markdown or text.")
+    model: str | None = Field(
+        default=None, description="An entry of `[models]` that reads them, in place of the built-in miner."
+    )
+    max_steps: int = Field(default=1, ge=1, le=3, description="The longest path of statements that supports a link.")
 
 
 ReferenceSpec = CuratedSpec | MinedSpec

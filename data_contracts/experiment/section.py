@@ -66,7 +66,11 @@ Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 class Source(Section):
     """Input files. The source fails its check when its rejected rows pass both limits, or are all of it."""
 
-    path: Files
-    columns: dict[str, str] = {}
-    max_rejected_rows: int = Field(default=10, ge=0)
-    max_rejected_share: float = Field(default=0.05, ge=0, le=1)
+    path: Files = Field(description="A file, a folder, a glob or a list of them.")
+    columns: dict[str, str] = Field(
+        default={}, description='The file\'s own name for a field, as in `{ cause = "Driver" }`.'
+    )
+    max_rejected_rows: int = Field(
+        default=10, ge=0, description="A source fails when its rejected rows pass both this and the share."
+    )
+    max_rejected_share: float = Field(default=0.05, ge=0, le=1, description="That share, of the rows read.")

@@ -30,18 +30,25 @@ RegionSpec = tuple[str, ...] | CircleSpec
 
 
 class CorpusSpec(Source):
-    # Of times that name no zone.
-    timezone: str = "UTC"
-    # Which number of 01/09/2017 comes first, where a file's other dates do not settle it.
-    date_order: Literal["day", "month"] | None = None
-    sample_every: int = Field(default=1, ge=1)
-    sample: Literal["chronological", "hash"] = "hash"
-    # The audit refuses to publish a corpus that has lost a larger share of its rows since the last run.
-    max_lost_share: float = Field(default=0.2, ge=0, le=1)
+    timezone: str = Field(default="UTC", description="Of times that name no zone, such as `America/Chicago`.")
+    date_order: Literal["day", "month"] | None = Field(
+        default=None, description="Which comes first in 01/09/2017, where a file's other dates don't settle it."
+    )
+    sample_every: int = Field(default=1, ge=1, description="50 keeps one post in fifty.")
+    sample: Literal["chronological", "hash"] = Field(
+        default="hash", description="`hash` keeps its picks as files are added. `chronological` is the CaST paper's."
+    )
+    max_lost_share: float = Field(
+        default=0.2, ge=0, le=1, description="The share of its rows that the corpus may lose from one run to the next."
+    )
     labeller: LabellerSpec | None = None
-    corrections: Files = ()
-    cascade_hours: float = Field(default=6, ge=0.01, le=24 * 366)
-    region: RegionSpec = ()
+    corrections: Files = Field(default=(), description="Answered sheets of `knockon review`.")
+    cascade_hours: float = Field(
+        default=6, ge=0.01, le=24 * 366, description="The length of a window in `impacts` and `cascades`."
+    )
+    region: RegionSpec = Field(
+        default=(), description="Where the disaster is: names, or `{ centre, radius_km }`. The default is inferred."
+    )
 
     @field_validator("timezone")
     @classmethod

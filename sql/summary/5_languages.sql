@@ -1,5 +1,5 @@
 -- Posts in languages that the reader was not measured on
--- One row per such corpus of the experiment $1. docs/reader.md has the scores of the other languages.
+-- One row per such corpus of the experiment $1. docs/measurements.md has the scores of the other languages.
 WITH counts AS (
     SELECT corpus, language, count(*) AS posts, sum(count(*)) OVER (PARTITION BY corpus) AS all_posts
     FROM tweets

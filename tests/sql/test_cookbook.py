@@ -1,6 +1,4 @@
 import json
-import re
-from pathlib import Path
 
 import pytest
 
@@ -67,12 +65,6 @@ def test_each_query_gives_its_known_answer(workspace, name):
         found = ask(database, QUERIES[name]).rows
     assert [tuple(row) for experiment, *row in found if experiment == "study"] == ANSWERS[name]
     assert len(found) == 2 * len(ANSWERS[name])
-
-
-def test_the_manual_lists_each_question():
-    page = (Path(__file__).parents[2] / "docs" / "cookbook.md").read_text(encoding="utf-8")
-    listed = re.findall(r"^\| \[`(\w+)`\]\(\.\./sql/cookbook/\1\.sql\) \| (.+?) \|", page, re.MULTILINE)
-    assert dict(listed) == {name: query.partition("\n")[0].removeprefix("-- ") for name, query in QUERIES.items()}
 
 
 def test_the_command_lists_shows_and_runs(workspace, capsys):

@@ -1,4 +1,4 @@
-"""Causes for the effects that a post reports without one. docs/cascades.md says how often each method is right."""
+"""Causes for the effects that a post reports without one. docs/measurements.md says how often they are right."""
 
 from dataclasses import dataclass
 

@@ -15,7 +15,7 @@ from ..storms import main_storm, of_other_storms, spelt_alike
 
 # Seconds after a first posting in which its repeats add to `postings`. With no bound, no window would ever be final.
 POSTINGS_WITHIN = DAY
-# An event that is less probable makes no claim. docs/reader.md has the precision that this gives.
+# An event that is less probable makes no claim. docs/measurements.md has the precision that this gives.
 LEAST_PROBABILITY = 0.6
 EXAMPLES = 3
 PLACE = ("place", "place_kind", "latitude", "longitude")
