@@ -8,7 +8,8 @@ of three, and the sample is drawn from the others.
 
 import argparse
 import random
-from collections import Counter
+from collections import Counter, defaultdict
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -57,6 +58,20 @@ def fit_weights(links, rows, embed):
     print(f"WEIGHTS = {tuple(model.coef_[0].round(2).tolist())}\nINTERCEPT = {model.intercept_[0]:.2f}")
 
 
+def compare_models(links, verdicts):
+    """Each model's share of supported links and its accuracy, with 95% intervals from resampling the pairs."""
+    pairs = {pair: number for number, pair in enumerate(sorted({link[1] for link in links}))}
+    counts = defaultdict(lambda: np.zeros((len(pairs), 3)))
+    for model, pair, cause, effect, mentions in links:
+        is_valid = verdicts[cause, effect].is_valid
+        counts[model][pairs[pair]] += mentions * np.array([is_valid is True, is_valid is not None, True])
+    draws = np.random.default_rng(0).multinomial(len(pairs), [1 / len(pairs)] * len(pairs), 2000)
+    for model, own in sorted(counts.items()):
+        valid, *wholes = (np.vstack([np.ones(len(pairs)), draws]) @ own).T
+        shares = [(share[0], *np.quantile(share[1:], [0.025, 0.975])) for share in (valid / whole for whole in wholes)]
+        print(model, "accuracy {:.3f} [{:.3f}, {:.3f}], supported {:.3f} [{:.3f}, {:.3f}]".format(*chain(*shares)))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("home", type=Path)
@@ -67,6 +82,9 @@ def main():
     with duckdb.connect(workspace.database, read_only=True) as database:
         mentions = database.sql("SELECT cause, effect, sum(mentions) FROM link_verdicts GROUP BY ALL ORDER BY ALL")
         stated = Counter({(cause, effect): count for cause, effect, count in mentions.fetchall()})
+        by_pair = database.sql(
+            "SELECT model, dataset || pair_id, cause, effect, mentions FROM link_verdicts"
+        ).fetchall()
         columns = "cause, effect, correlation, probability, statement"
         statements = database.sql(f"SELECT {columns} FROM reference_statements ORDER BY probability").fetchall()
     rows, sentences = [Row(*row[:4]) for row in statements], {row[:2]: row[4] for row in statements}
@@ -86,6 +104,7 @@ def main():
         counts = Counter(verdicts[link].verdict for link in links.elements())
         valid = counts["supported"] + counts["feedback"]
         print(f"{name}: {valid / links.total():.2%} of {links.total():,} supported; {dict(counts)}")
+    compare_models(by_pair, verdicts)
     decided = {key_of(*link): link for link in stated if verdicts[link].is_valid is not None}
     print(f"{len(decided):,} distinct links have a verdict")
     unseen = [link for link in decided.values() if not is_for_fitting(link)]

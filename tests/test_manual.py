@@ -17,7 +17,7 @@ from knockon.examples import EXAMPLE
 ROOT = Path(__file__).parents[1]
 # In the order of reading, since later pages use the files and the results of earlier ones.
 MANUAL = ["README.md", *(f"docs/{name}.md" for name in ("disaster", "graphs", "models", "compare", "results"))]
-MANUAL += sorted({f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} - set(MANUAL)) + ["deployments/README.md"]
+MANUAL += [*sorted({f"docs/{page.name}" for page in ROOT.glob("docs/*.md")} - set(MANUAL)), "deployments/README.md"]
 NEEDS = re.compile(r"(^|\s)# needs ")
 
 
