@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import polars as pl
 
 from ..adapters.lake.records import RunRecord, read_records
@@ -16,8 +15,6 @@ from ..adapters.lake.workspace import Workspace
 from ..adapters.readers.experiment_file import read_experiment
 from ..adapters.report.paths import report_path
 from ..adapters.sql_text import identifier
-from ..adapters.warehouse.query import reading
-from ..adapters.warehouse.summary import closing_line
 from ..data_contracts.errors import InputError, KnockonError
 from ..data_contracts.experiment.experiment import suggestion
 from ..data_contracts.paths import expanded
@@ -55,6 +52,10 @@ class Results(Mapping[str, pl.DataFrame]):
 
     def sql(self, query: str, *parameters: Any) -> pl.DataFrame:
         """As `knockon sql`: over the latest results of every experiment in the workspace."""
+        import duckdb
+
+        from ..adapters.warehouse.query import reading
+
         with reading(Workspace.at(self.home)) as connection:
             try:
                 return pl.DataFrame(connection.execute(query, parameters).to_arrow_table())
@@ -64,6 +65,8 @@ class Results(Mapping[str, pl.DataFrame]):
 
 def run(experiment: str | Path, *, home: str | Path | None = None, retry_failed: bool = False) -> Results:
     """Does what `knockon run` does, with its progress on standard error."""
+    from ..adapters.warehouse.summary import closing_line  # DuckDB, which the rest of the API does without
+
     file, workspace = expanded(experiment).resolve(), Workspace.at(home)
     name, known = read_experiment(file).name, len(read_records(workspace))
     # In this process, Dask's workers would each run the caller's script again.

@@ -36,7 +36,7 @@ def verify(
             raise InputError(f"{link!r} is not a link. Give a graph, or a list of (cause, effect) pairs of texts.")
     if not isinstance(reference, str | Path):
         raise InputError(f"{reference!r} is not a path. Give one reference: a file, a folder or a glob.")
-    spec = given_reference(Path(reference), mined) | ({"columns": columns} if columns else {})
+    spec = given_reference(reference, mined) | ({"columns": columns} if columns else {})
     spec |= {} if max_steps is None else {"max_steps": max_steps}
     name = Path(reference).stem or "reference"
     experiment = validated(Experiment, {"name": "verify", "reference": {name: spec}}, "verify")

@@ -94,7 +94,8 @@ async def _start_worker(address: str, number: int, gpus: int, nannies: dict[int,
     """A nanny replaces a worker that dies, but closes if the first one does not come up, or if any fails to."""
     options: dict[str, Any] = {"nthreads": THREADS + gpus, "resources": {GPU: gpus} if gpus else None}
     options["memory_limit"] = 0  # or Dask would pause or kill a worker for holding a model's weights
-    options["preload"] = [f"{__package__}.worker"]  # while the run's own process imports Prefect too
+    # Ours loads while the run's own process imports Prefect too.
+    options["preload"] = [*dask.config.get("distributed.worker.preload"), f"{__package__}.worker"]
     for left in reversed(range(_MOST_FAILED_STARTS)):
         nannies[number] = Nanny(address, name=number, host="127.0.0.1", dashboard=False, **options)
         try:

@@ -101,7 +101,7 @@ def _sections_in(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _sections_in(argument)
 
 
-def given_reference(path: Path, mined: bool | None = None) -> dict[str, Any]:
+def given_reference(path: str | Path, mined: bool | None = None) -> dict[str, Any]:
     """The section for a reference that is named by its path alone."""
     if mined is None:
         mined = any(

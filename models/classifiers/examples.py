@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Protocol, TypeVar
 
 import numpy as np
-import torch
 
 from .corpus import Corpus, Span, candidate_pairs
 
@@ -72,5 +71,7 @@ def like_length_batches(
 
 
 def shuffled(items: Iterable[T]) -> list[T]:
+    import torch  # only for training, since planning a run imports this module too
+
     listed = list(items)
     return [listed[i] for i in torch.randperm(len(listed)).tolist()]

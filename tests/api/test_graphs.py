@@ -19,7 +19,8 @@ def model(llm):
 def test_the_public_surface_is_the_declared_one():
     assert sorted(api.__all__) == [
         *("Chain", "Edge", "Event", "Finding", "Graph", "InputError", "KnockonError", "Link", "Metrics", "Post"),
-        *("ReferencePath", "Repair", "Statement", "build_graph", "measure", "read", "to_networkx", "verify"),
+        *("ReferencePath", "Repair", "Results", "Statement"),
+        *("build_graph", "measure", "read", "run", "to_networkx", "verify"),
     ]
 
 

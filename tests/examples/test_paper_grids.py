@@ -41,7 +41,7 @@ def test_the_live_grid_has_the_rows_of_tables_4_and_6(read):
 )
 def test_each_cast_grid_has_every_model_on_the_same_splits(read, name, ablations):
     classifiers = read(name).classifiers.values()
-    expected = [(model, "full") for model in get_args(ModelName) if model != "reader"]
+    expected = [(model, "full") for model in get_args(ModelName) if model not in ("reader", "llm")]
     expected += [("cast", variant) for variant in ablations]
     assert sorted((spec.model, spec.variant) for spec in classifiers) == sorted(expected)
     assert len({(spec.train, spec.split) for spec in classifiers}) == 1

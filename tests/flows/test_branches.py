@@ -60,6 +60,7 @@ def test_prefect_shows_a_dead_model_as_failed_and_the_corpus_as_completed(projec
         assert run.parameters == {
             "experiment_file": str(project.file),
             "home": str(project.home),
+            "collect": None,
             "retry_failed": False,
         }
         assert any(name in str(artifact.description) for artifact in client.read_artifacts())

@@ -98,7 +98,7 @@ def test_the_same_experiment_asks_for_no_reply_again(upgraded, llm):
     released = released_rows(study.folder)
     tables = ["graph_edges", "graph_metrics", "link_verdicts", "label_requests", "tweets", "tweet_labels"]
     changing = ["run_id", "graph_id", "classifier_id", "stale", "language", "url", "source_file", "author"]
-    changing += ["platform"]
+    changing += ["platform", "statements", "documents"]
     # The bridge has new questions, since the reader names other cascades.
     del study.settings["pairs"]["found"]
 

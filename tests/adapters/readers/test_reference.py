@@ -6,8 +6,8 @@ def test_own_reference(save):
     text += "Rain,Flood,Yes,-1,See p. 3\nrain,flood,TRUE,,\n,,No,,\na,b,?,,"
     reading = read_reference([save("reference.csv", text)], {})
     assert reading.rows.rows() == [
-        ("rain", "flood", "positive", "negative", "See p. 3", None, None),
-        ("rain", "flood", "positive", None, None, None, None),
+        ("rain", "flood", "positive", "negative", "See p. 3", None, None, "reference.csv", None),
+        ("rain", "flood", "positive", None, None, None, None, "reference.csv", None),
     ]
     assert reading.counts.rows() == [(4, 2, 1, 0, 1)]
     assert reading.rejected["reason"].item() == 'the causal flag is "?": write yes or no'
