@@ -75,7 +75,8 @@ def chosen(page, label="Model"):
 
 def test_the_address_holds_the_pair_the_models_and_the_link(page):
     heading, details = page.locator("#explorer .heading h3"), page.locator("#explorer .inspector h4")
-    listed(page, "11").get_by_role("button").click()
+    expect(listed(page, "11")).to_have_count(1)
+    page.locator("#explorer .finder button").click()
     expect(heading).to_contain_text("mine · 11")
     page.get_by_label("Model", exact=True).select_option(label="ash")
     page.get_by_role("button", name="Side by side").click()
