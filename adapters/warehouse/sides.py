@@ -48,6 +48,10 @@ def side_of(connection: duckdb.DuckDBPyConnection, given: str) -> Side:
     if given in names:
         return Side(given, "latest")
     name, at, run = given.rpartition("@")
+    if run == "previous" and not ask(connection, _RUNS, {"run": run, "name": None}).rows:
+        raise InputError(
+            "There is no previous run: no experiment has published twice. `knockon status` lists the runs."
+        )
     run = run_id_of(int(number[1])) if (number := _RUN_NUMBER.fullmatch(run)) else run
     if run in runs and (name in names or not at):
         return Side(name or None, run)

@@ -142,4 +142,6 @@ def test_a_saved_classifier_scores_the_same_events_and_places_as_it_did(tmp_path
     scoring.work(scoring.plain_arguments[0], Excerpt((tmp_path,), (tmp_path,), (tmp_path,)), tmp_path)
     links = pl.read_parquet(tmp_path / "causal_links.parquet").sort("cause_event_id", "effect_event_id")
     expected = json.loads((tmp_path / f"saved/{name}.json").read_text())
-    assert links.select(*expected[0]).to_dicts() == [pytest.approx(link, abs=1e-4) for link in expected]
+    # The release's encoder computed in bf16, which not every processor has.
+    within = 0.02 if name == "cast" else 1e-4
+    assert links.select(*expected[0]).to_dicts() == [pytest.approx(link, abs=within) for link in expected]

@@ -36,6 +36,7 @@ SOUND = {
     ),
     "place_mentions": rows("tweet_id mention span_start span_end", ("1", "Ayr", 12, 15)),
     "tweet_labels": rows("tweet_id", ["1"]),
+    "classifier_requests": rows("tweet_id call_id", ("1", "c1"), ("2", None)),
     "label_requests": rows("tweet_id call_id", ("1", "c1"), ("2", None)),
     "classifiers": rows("threshold", [0.5]),
     "classifier_scores": rows("split", ["test"]),
@@ -80,6 +81,7 @@ FAULTS = {
     ],
     "events__triggers_are_in_their_tweets": [("events", {"span_end": 5}), ("tweets", None)],
     "evidence_paths__follow_the_reference": [("reference_statements", {"effect": "drought"})],
+    "classifier_requests__calls_are_stored": [("classifier_requests", {"call_id": "c9"})],
     "graph_calls__calls_are_stored": [("llm_calls", None)],
     "graph_edges__clean_graphs_have_one_source_and_one_sink": [
         ("graph_edges", [{"cause": "wind"}]),

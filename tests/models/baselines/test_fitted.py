@@ -48,9 +48,9 @@ def test_the_svm_decides_as_scikit_learn_does():
 
 
 def test_the_svm_refuses_too_many_pairs():
-    corpus = with_vectors(corpus_of("[rain] " * 150, "[rain] [damage]"), np.zeros((152, 4)))
-    labelled = Labelled(corpus, np.array([[0, 150], [1, 151]]), np.array(["train", "validation"]))
-    with pytest.raises(InputError, match="at most 20,000 pairs, and the training split has 22,350"):
+    corpus = with_vectors(corpus_of(*["[rain] " * 11] * 200, "[rain] [damage]"), np.zeros((2202, 4)))
+    labelled = Labelled(corpus, np.array([[0, 2200], [1, 2201]]), np.array(["train"] * 200 + ["validation"]))
+    with pytest.raises(InputError, match="at most 20,000 pairs, and the training split has 22,000"):
         fit([labelled], model="svm")
 
 

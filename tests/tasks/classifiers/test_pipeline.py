@@ -20,7 +20,8 @@ VIOLATIONS = {
 }
 
 
-TABLES = (*tweets.TABLES, *places.TABLES, *(table for table in tables.TABLES if table is not tables.TUNING_GAINS))
+OF_OTHER_SETTINGS = (tables.TUNING_GAINS, tables.SEARCH_TRIALS, tables.CLASSIFIER_REQUESTS)
+TABLES = (*tweets.TABLES, *places.TABLES, *(table for table in tables.TABLES if table not in OF_OTHER_SETTINGS))
 
 
 @pytest.mark.parametrize("table", TABLES, ids=lambda table: table.name)

@@ -58,7 +58,7 @@ def test_an_interrupted_training_step_goes_on_from_the_epoch_on_disk(plan, small
     [step] = steps.of("training")
 
     def die_in_the_third_epoch(advance):
-        if advance.done > 2:
+        if advance.done / advance.total > 2 / 3:
             raise KeyboardInterrupt
 
     with listening(die_in_the_third_epoch), pytest.raises(KeyboardInterrupt):
@@ -68,7 +68,7 @@ def test_an_interrupted_training_step_goes_on_from_the_epoch_on_disk(plan, small
         step.run()
     with listening(afresh.append):
         step.work(*step.plain_arguments, tmp_path)
-    assert resumed[0].done > 2 and afresh[0].done < 1
+    assert resumed[0].done / resumed[0].total > 2 / 3 and afresh[0].done / afresh[0].total < 1 / 3
     assert (step.folder / "model.safetensors").read_bytes() == (tmp_path / "model.safetensors").read_bytes()
 
 
