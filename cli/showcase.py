@@ -30,7 +30,7 @@ def show_example(workspace: Workspace, experiment: str) -> None:
 
     with reading(workspace) as connection:
         best = ask(connection, _BEST_CHECKED, [experiment]).rows
-    wanted = dict[str, object].fromkeys(("model", "method", "mode", "iterations", "seed"))
+    wanted: dict[str, object] = {"model": None, "method": None, "mode": None, "iterations": None, "seed": None}
     if best and (found := find_graph(workspace, best[0][0], best[0][1], wanted)):
         say("\nA small model's graph, checked against a reference", "bold underline")
         show_published(found)
