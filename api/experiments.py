@@ -58,7 +58,7 @@ class Results(Mapping[str, pl.DataFrame]):
 
         with reading(Workspace.at(self.home)) as connection:
             try:
-                return pl.DataFrame(connection.execute(query, parameters).to_arrow_table())
+                return pl.DataFrame(connection.sql(query, params=parameters).to_arrow_table())
             except duckdb.Error as error:
                 raise InputError(str(error)) from None
 
