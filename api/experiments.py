@@ -58,7 +58,8 @@ class Results(Mapping[str, pl.DataFrame]):
 
         with reading(Workspace.at(self.home)) as connection:
             try:
-                return pl.DataFrame(connection.sql(query, params=parameters).to_arrow_table())
+                rows = connection.sql(query, params=parameters)
+                return pl.DataFrame() if rows is None else pl.DataFrame(rows.to_arrow_table())
             except duckdb.Error as error:
                 raise InputError(str(error)) from None
 
