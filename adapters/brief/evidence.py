@@ -112,8 +112,10 @@ class Evidence:
         return prose if self._unmasked else masked(prose)
 
     def may_show(self, words: str, post: Post) -> bool:
-        """By itself, a piece of a handle, a number or an address would get past the mask."""
-        return bool(_prose(words)) and _prose(words) in self.shown(post.text)
+        """By itself, a piece of a handle, a number or an address would get past the mask, and a piece of a road's
+        name can be masked as an address."""
+        prose = _prose(words)
+        return bool(prose) and prose == self.shown(words) and prose in self.shown(post.text)
 
     def cite(self, post: Post, claim: str) -> Citation:
         url = post.url if post.url and _WEB_ADDRESS.fullmatch(post.url) else None

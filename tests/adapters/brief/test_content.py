@@ -1,6 +1,7 @@
 import shutil
 from datetime import datetime
 from functools import cache
+from types import SimpleNamespace
 
 import duckdb
 import pytest
@@ -8,6 +9,7 @@ import pytest
 from knockon.adapters.brief import topics
 from knockon.adapters.brief.composing import compose
 from knockon.adapters.brief.content import citations
+from knockon.adapters.brief.evidence import Evidence
 from knockon.adapters.brief.findings import read_findings
 from knockon.adapters.brief.since import moment_of
 from knockon.adapters.lake.workspace import Workspace
@@ -218,3 +220,10 @@ def test_a_database_of_an_earlier_version_is_explained(tmp_path):
     Seal.of(workspace.database, "made by a test").write(workspace.seal)
     with pytest.raises(InputError, match="earlier version"):
         compose(workspace, ["gale"])
+
+
+def test_a_piece_of_a_roads_name_is_not_shown_as_a_masked_address():
+    evidence = Evidence(SimpleNamespace(first_post=None, last_post=None), unmasked=False)
+    post = SimpleNamespace(text="MD-650 Oak Hill Avenue is shut")
+    assert evidence.may_show("MD-650 Oak Hill Avenue", post)
+    assert not evidence.may_show("650 Oak Hill Avenue", post)
