@@ -19,6 +19,8 @@ _OTHER_NAME, _OTHER_SCRIPT = 0.05, 0.5
 _LAST_LATIN, _VIETNAMESE = "\u036f", ("\u1e00", "\u1eff")
 # Initials are airports' codes, which people use only for large cities.
 _KNOWN_BY_INITIALS = 1_000_000
+# In the United States, a smaller town's other names are those of a century ago, unless they open as its own does.
+_KNOWN_BY_NICKNAME = 200_000
 # A town that the list of counties lacks takes that of a town this near.
 _SAME_COUNTY_KM = 15
 _POINT = ("latitude", "longitude")
@@ -65,12 +67,17 @@ def _geonames() -> tuple[pl.DataFrame, pl.DataFrame]:
 def _town_keys(town: dict[str, Any]) -> dict[str, float]:
     """Latin names in lower case are machines' transliterations."""
     keys, has_initials = {}, town["population"] >= _KNOWN_BY_INITIALS
+    has_other_names = town["countrycode"] != "US" or town["population"] >= _KNOWN_BY_NICKNAME
+
+    def is_in_use(name: str) -> bool:
+        return has_other_names or name.split()[0] == town["name"].split()[0]
+
     for name in town["alternatenames"]:
         if len(name) < 2 or "," in name:
             continue
         if name[0] > _LAST_LATIN and not _VIETNAMESE[0] <= name[0] <= _VIETNAMESE[1]:
             keys[name_key(name)] = _OTHER_SCRIPT
-        elif len(name) > 2 and name[0].isupper() and (has_initials or not name.isupper()):
+        elif len(name) > 2 and name[0].isupper() and (has_initials or not name.isupper()) and is_in_use(name):
             keys[name_key(name)] = _OTHER_NAME
     return keys | dict.fromkeys(own_keys(town["name"]), 1.0)
 

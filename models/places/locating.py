@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -26,6 +26,8 @@ _SURE_PROMINENCE, _UNSURE = 15_000, 0.2
 # or as much as a few posts.
 _GEOTAG_SHARE, _FEW_POSTS = 0.1, 3
 _SPOT_DECIMALS = 2
+# Posts compare a disaster with those of such cities, so a name beside the region's says nothing against one.
+_FAMOUS = 500_000
 _NEXT_DOOR_KM, _RIVAL_SHARE = 50, 0.1
 
 
@@ -77,7 +79,8 @@ def locate(
         evidence = _evidence(posts, ([(m.place, _ROLES[m.role]) for m in found] for found in first_look))
         parts = infer_areas(gazetteer, _sum(evidence, senders))
     region = Region(gazetteer, parts)
-    return Located(region, list(map(Resolver(gazetteer, reader, every, focus, region).mentions, names)))
+    mentions = list(map(Resolver(gazetteer, reader, every, focus, region).mentions, names))
+    return Located(region, _without_far_namesakes(gazetteer, mentions, region))
 
 
 def placement(mentions: Sequence[Mention], region: Region) -> Placement:
@@ -105,6 +108,27 @@ def main_time_zone(mentions: Iterable[Iterable[Mention]]) -> ZoneInfo | None:
     """The time zone of most of the towns that a corpus names."""
     zones = Counter(m.place.time_zone for found in mentions for m in found if m.place and m.place.time_zone)
     return ZoneInfo(max(sorted(zones), key=zones.__getitem__)) if zones else None
+
+
+def _without_far_namesakes(gazetteer: Gazetteer, mentions: list[list[Mention]], region: Region) -> list[list[Mention]]:
+    """The gazetteer lacks many villages. A town abroad that is mostly named with the region's places, and never with
+    its own state or country, is a village's namesake."""
+    company: dict[Place, list[bool]] = defaultdict(list)
+    confirmed = set()
+    for found in mentions:
+        places = {mention.place for mention in found if mention.place and mention.role != "aside"}
+        for town in (p for p in places if p.kind == "town" and p.population < _FAMOUS and not region.touches(p)):
+            company[town].append(any(map(region.touches, places)))
+            if any(other != town and other.holds(town) for other in places):
+                confirmed.add(town)
+    namesakes = {
+        town
+        for town, at_scene in company.items()
+        if town not in confirmed
+        and not region.touches(gazetteer.place(town.country))
+        and sum(at_scene) >= max(_FEW_POSTS, len(at_scene) / 2)
+    }
+    return [[replace(one, place=None) if one.place in namesakes else one for one in found] for found in mentions]
 
 
 def _anchor(reader: NameReader, name: Name) -> tuple[Place | None, float]:

@@ -8,8 +8,8 @@ from .focus import Focus, is_world_city
 from .gazetteer import NO_AREA, Candidate, Gazetteer, Place
 from .names import Name, NameReader, Role
 from .region import Region
-from .sites import SiteKind
-from .spelling import name_key
+from .sites import SiteKind, is_site_word
+from .spelling import is_generic, name_key
 
 # A name is unambiguous where one place has this share of its places' prominence.
 _UNAMBIGUOUS = 0.8
@@ -41,6 +41,11 @@ def dominant(candidates: Sequence[Candidate]) -> Candidate | None:
 def is_code(written: str) -> bool:
     """Outside the United States, "TN" is not Tennessee."""
     return len(name_key(written)) <= 2
+
+
+def _is_common_word(written: str) -> bool:
+    """There are towns called North and University, but it takes "North, SC" to mean one."""
+    return len(key := name_key(written)) > 2 and (is_generic(key) or is_site_word(key))
 
 
 class Resolver:
@@ -104,7 +109,9 @@ class Resolver:
         if is_site:
             # "East River" is a river, though some town was once called so.
             candidates = [c for c in candidates if c.prominence >= c.place.population / 2]
-        if not candidates or (not area and not held and self._is_half_a_state(written, candidates)):
+        if not candidates:
+            return None
+        if not area and not held and (_is_common_word(written) or self._is_half_a_state(written, candidates)):
             return None
         best = self._best(candidates)
         if area or held or not self._focus.is_known or self._is_local(best.place):

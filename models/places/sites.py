@@ -46,6 +46,10 @@ def site_kind(name: str) -> SiteKind | None:
     return next((kind for kind, pattern in _NAMES.items() if pattern.search(name)), None)
 
 
+def is_site_word(name: str) -> bool:
+    return name.title() in _LAST_WORDS.split("|")
+
+
 def site_end(text: str, end: int) -> int:
     """Where a name ends, with a word such as "River" that follows it."""
     following = _FOLLOWING.match(text, end)

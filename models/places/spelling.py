@@ -14,7 +14,11 @@ _KIND = (
     r"|governorate|prefecture|county|municipality|municipio|cant[oó]n|oblast|division|islands?|area"
     r"|مدين[ةه]|محافظ[ةه]|منطق[ةه]|ولاي[ةه]|دول[ةه]|لواء|област[ьи]|кра[йея]|городе?"
 )
-_KIND_WORDS = re.compile(rf"^(?:{_KIND})(?: of| del?| di| do| da)? | (?:{_KIND})$", re.IGNORECASE)
+# Before a name, English needs "of": "City Hall" is not Hall.
+_KIND_WORDS = re.compile(
+    rf"^(?!(?:city|town|state|islands?|area) (?!of ))(?:{_KIND})(?: of| del?| di| do| da)? | (?:{_KIND})$",
+    re.IGNORECASE,
+)
 _ONLY_A_KIND = re.compile(_KIND)
 _PART = (
     r"(?:north|south)[ -]?(?:east|west)?(?:ern)?|(?:east|west)(?:ern)?|[ns][ew]?\.?|[ew]\.?|central|downtown|greater"

@@ -21,7 +21,7 @@ from ...models.tweets.globe import distance_km
 from ..step import Step, Unkeyed
 from .files import SPAN, gather, of_tweets, positions_of, spanned_text
 from .periods import Period
-from .storms import most_named, of_other_storms
+from .storms import most_named, of_other_storms, of_several_storms
 
 _TOWN = {"place": pl.String, "latitude": pl.Float64, "longitude": pl.Float64}
 IMPACTS = [name for name, group in GROUP_OF.items() if group in ("secondary", "people", "damage", "lifeline")]
@@ -41,7 +41,7 @@ def places_step(corpus: str, spec: CorpusSpec, period: Period[Step], events: Seq
     return Step(
         lake,
         "places",
-        version=7,
+        version=8,
         subject=f"corpus {corpus}",
         inputs={"days": len(period.days), "region": region},
         work=find_places,
@@ -92,6 +92,7 @@ def _given(region: RegionSpec) -> tuple[Part, ...]:
 def _distinct_posts(tweets: pl.DataFrame, named: pl.DataFrame, meanings: pl.DataFrame) -> list[Post]:
     marked = named.group_by("tweet_id").agg(spans=pl.concat_list(SPAN))
     impacts = meanings.filter(pl.col("event_type").is_in(IMPACTS), status="reported")["tweet_id"]
+    main = most_named(meanings)
     distinct = (
         tweets.unique("text", keep="first", maintain_order=True)
         .join(marked, on="tweet_id", how="left", maintain_order="left")
@@ -99,7 +100,7 @@ def _distinct_posts(tweets: pl.DataFrame, named: pl.DataFrame, meanings: pl.Data
             "text",
             "spans",
             pl.col("tweet_id").is_in(impacts.implode()),
-            other=of_other_storms(meanings, most_named(meanings)),
+            other=of_other_storms(meanings, main) | of_several_storms(meanings, main),
         )
     )
     return [Post(text, [(a, b) for a, b in spans or ()], *flags) for text, spans, *flags in distinct.iter_rows()]

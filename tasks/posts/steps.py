@@ -70,7 +70,7 @@ def _events(corpus: str, period: Period[Step], reader: StoredReader[Step], types
     return Step(
         lake,
         "events",
-        version=6,
+        version=7,
         subject=f"corpus {corpus}",
         inputs={"reader": reader.identity} | ({"types": own.identity} if own else {}),
         work=partial(find_events, own=own),

@@ -33,6 +33,12 @@ def of_other_storms(events: pl.DataFrame, main: str | None) -> pl.Expr:
     return pl.col("tweet_id").is_in(others["tweet_id"].implode())
 
 
+def of_several_storms(events: pl.DataFrame, main: str | None) -> pl.Expr:
+    """Whether a `tweet_id` is of a post that compares storms, whose figures and places may be either's."""
+    named = events.select("tweet_id", spelt_alike(events["name"], main)).drop_nulls()
+    return pl.col("tweet_id").is_in(named.filter(pl.col("name").n_unique().over("tweet_id") > 1)["tweet_id"].implode())
+
+
 def main_storm(folder: Path) -> str | None:
     return json.loads((folder / "storm.json").read_bytes())
 

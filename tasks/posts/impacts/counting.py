@@ -11,7 +11,7 @@ from ....data_contracts.tables.impacts import COLLECTION_WINDOWS, IMPACT_POSTS, 
 from ....models.tweets.figures import figure_in, is_age
 from ..files import Excerpt, gather, of_tweets, read_tweets
 from ..periods import DAY
-from ..storms import main_storm, of_other_storms, spelt_alike
+from ..storms import main_storm, of_other_storms, of_several_storms, spelt_alike
 
 # Seconds after a first posting in which its repeats add to `postings`. With no bound, no window would ever be final.
 POSTINGS_WITHIN = DAY
@@ -52,7 +52,8 @@ def count_impacts(
         .sort("posted_at", "tweet_id", "event_type")
     )
     ages = [figure is not None and is_age(figure, text) for figure, text in reports["figure", "text"].iter_rows()]
-    reports = reports.with_columns(pl.when(~pl.Series(ages, dtype=pl.Boolean)).then(pl.col("figure", "unit")))
+    is_unsure = of_several_storms(events, storm) | pl.Series(ages, dtype=pl.Boolean)
+    reports = reports.with_columns(pl.when(~is_unsure).then(pl.col("figure", "unit")))
     write_table(reports, IMPACT_POSTS, folder)
     texts = posts.group_by("window_start").len("tweets_in_window")
     key = ("event_type", "event_group", "window_start", *PLACE)

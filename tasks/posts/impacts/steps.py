@@ -64,6 +64,7 @@ class CorpusImpacts:
             repeating = replace(stretch, end=stretch.end + POSTINGS_WITHIN).among(self.event_types)
             return self._step(
                 IMPACTS.name,
+                version=2,
                 inputs={"window_hours": hours, "main storm": storm, **asdict(stretch)},
                 work=count_impacts,
                 arguments=(Excerpt(days, (), stretch.among(corpus.places), stretch), repeating, Unkeyed(naming), hours),

@@ -75,6 +75,12 @@ def test_an_age_is_no_toll(lake):
     assert posts.select("figure", "unit").rows() == [(None, None), (79, "people")]
 
 
+def test_a_post_that_compares_storms_gives_no_figure(lake):
+    tweets = [Tweet("[Harvey] has [killed|8] so far"), Tweet("First [Harvey], and now [Irma] has [killed|64]")]
+    [posts] = tables(lake, tweets, "impact_posts")
+    assert posts.filter(event_type="death")["figure"].to_list() == [8, None]
+
+
 def test_another_storms_effects_are_not_the_main_ones(lake):
     tweets = [Tweet(f"[Harvey] and an [outage] {word}") for word in ("here", "on our street today", "at the mall")]
     [summary] = tables(lake, [*tweets, Tweet("[Irma] brought an [outage]")], "impact_summary")
