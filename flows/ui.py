@@ -21,7 +21,7 @@ from .environment import SCHEDULER_VARIABLE
 def serve_ui(
     experiment_file: Path, workspace: Workspace, say: Callable[[str], None], retry_failed: bool = False
 ) -> bool:
-    """Blocks until interrupted. Returns whether the last run completed."""
+    """Blocks until interrupted. Returns whether the last run completed, unless it was cut short."""
     experiment = read_experiment(experiment_file)
     with (
         dask_cluster(experiment.compute, dashboard=True) as cluster,
@@ -50,4 +50,6 @@ def serve_ui(
 
         deployment.serve(tell_outcome)
         tell_outcome()
-    return told is not None and told.is_completed()
+    if told is None or told.is_cancelled():
+        raise KeyboardInterrupt
+    return told.is_completed()

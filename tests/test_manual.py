@@ -57,7 +57,8 @@ def serve_briefly(words):
     command = [ROOT / ".venv" / "bin" / "knockon", *words[1:]]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         said = ""
-        while "Ctrl-C" not in said and (line := process.stdout.readline()):
+        ready = "Completed|Failed|Crashed" if "--ui" in words else "Ctrl-C"
+        while not re.search(ready, said) and (line := process.stdout.readline()):
             said += line
         process.send_signal(signal.SIGINT)
         said += process.communicate()[0]

@@ -40,6 +40,17 @@ def test_a_failed_run_can_be_retried_from_the_ui(bare_project, llm):
     assert bare_project.value("SELECT count(*) FROM graph_metrics") == len(PAIRS)
 
 
+@pytest.mark.slow
+def test_ctrl_c_before_the_run_has_ended_is_an_interruption_and_no_failure(project, llm):
+    project.serve("a", llm)
+    project.settings |= {"graphs": [{"models": ["a"]}], "compute": {"workers": 1}}
+    with Serving(project, "run", project.save(), "--ui", env={}) as ui:
+        ui.said("Ctrl-C")
+        os.killpg(ui.process.pid, signal.SIGINT)
+        assert ui.process.wait() == 130
+    assert "Interrupted" in ui.output and "Traceback" not in ui.output
+
+
 @pytest.mark.opt_in
 def test_a_work_pools_worker_runs_the_deployment(project, llm, prefect_url):
     project.serve("a", llm)
