@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 import great_expectations as gx
+import numpy as np
 import pandas as pd
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations import Expectation
@@ -53,7 +54,11 @@ def validate(*suites: Iterable[Suite]) -> tuple[list[Check], dict[str, Any]]:
         expectations = gx.ExpectationSuite(suite.table, [rule.expectation for rule in suite.rules])
         batch = definition.get_batch({"dataframe": suite.rows})
         validations[suite.title] = batch.validate(expectations, result_format="BASIC")
-        checks += [_check(suite, outcome) for outcome in validations[suite.title].results]
+        for outcome in validations[suite.title].results:
+            # Its pages cannot print NumPy's floats.
+            if isinstance(observed := outcome.result.get("observed_value"), np.generic):
+                outcome.result["observed_value"] = observed.item()
+            checks.append(_check(suite, outcome))
     return checks, validations
 
 

@@ -142,6 +142,8 @@ def test_shares_warn_by_themselves_and_against_the_last_run(audit, tmp_path):
     assert list(warnings(checks)) == ["the share undated in storm is near the last run's 10.0%"]
     assert len(said) == 1 and "40.0% of 100 new rows" in said[0] and failures(checks) == {}
     assert "the share undated in storm is 0% to 50%" in warnings(audit(parts))
+    [page] = (tmp_path / "reports").rglob("*.html")
+    assert re.search(r"mean must be(?:(?!</tr>).)*<td[^>]*>(?:\s|<[^>]*>)*≈?0\.\d", page.read_text("utf-8"), re.S)
 
 
 def test_the_other_shares(audit, tmp_path):
