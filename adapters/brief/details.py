@@ -17,6 +17,8 @@ Key = TypeVar("Key", bound=Hashable)
 # One post's figure matters from this size.
 _LARGE = 20
 _MONEY = ("dollars", "euros", "pounds")
+# A post on these names a river, a stadium or a college for some other reason.
+_AT_NO_SITE = ("economic_loss", "price_rise", "displacement", "cancellation")
 _DETERMINER = re.compile(r"^(?:(?:the|an?|our|my|your|their|his|her|its|all|some|many|several|more|this) )+", re.I)
 # They say nothing of whom or what.
 _EMPTY = re.compile(
@@ -92,6 +94,8 @@ class Details:
         def key(post: Post) -> str | None:
             return post.site.lower() if post.site and post.site.lower() not in (post.thing or "").lower() else None
 
+        if self._type in _AT_NO_SITE:
+            return
         for posts in grouped(self._posts, key).values():
             if best := self._best(posts, lambda post: post.site):
                 name = wording.shortened(self._evidence.shown(best.site or ""))

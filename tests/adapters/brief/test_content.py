@@ -9,8 +9,9 @@ import pytest
 from knockon.adapters.brief import topics
 from knockon.adapters.brief.composing import compose
 from knockon.adapters.brief.content import citations
+from knockon.adapters.brief.details import Details
 from knockon.adapters.brief.evidence import Evidence
-from knockon.adapters.brief.findings import read_findings
+from knockon.adapters.brief.findings import Post, read_findings
 from knockon.adapters.brief.since import moment_of
 from knockon.adapters.lake.workspace import Workspace
 from knockon.adapters.warehouse.seal import Seal
@@ -227,3 +228,11 @@ def test_a_piece_of_a_roads_name_is_not_shown_as_a_masked_address():
     post = SimpleNamespace(text="MD-650 Oak Hill Avenue is shut")
     assert evidence.may_show("MD-650 Oak Hill Avenue", post)
     assert not evidence.may_show("650 Oak Hill Avenue", post)
+
+
+@pytest.mark.parametrize(("event_type", "sites"), [("road_closure", 1), ("economic_loss", 0)])
+def test_a_loss_is_not_put_at_a_river_that_its_post_names(event_type, sites):
+    text = "The damage is put at billions, and the Vell River is still rising today"
+    post = Post("1", text, None, None, None, "en", 0.95, "damage", site="Vell River")
+    findings = SimpleNamespace(corpus="gale", first_post=None, last_post=None, reported=lambda _: [post])
+    assert len(list(Details(Evidence(findings, unmasked=False), event_type).sites())) == sites
