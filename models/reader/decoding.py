@@ -115,7 +115,9 @@ def _events(text: str, draft: Draft, calibration: Calibration) -> list[Event]:
     for at, run in enumerate(draft.triggers.values()):
         kind, status, thing = TYPES[draft.types[at].argmax()], STATUSES[draft.statuses[at].argmax()], draft.things[at]
         thing_span = draft.span(thing) if thing[0] else None
-        events.append(Event(draft.span(run), kind, status, thing_span, storm_name(kind, run, names), probabilities[at]))
+        start, end = draft.span(run)
+        name = storm_name(kind, run, names, text[start:end] if text[start - 1 : start] == "#" else "")
+        events.append(Event((start, end), kind, status, thing_span, name, probabilities[at]))
     return events
 
 

@@ -13,9 +13,10 @@ _WRAPPING = regex.compile(
 _FIRST_PART = regex.compile(r"\p{Lu}\p{Ll}+|\p{L}+")
 
 
-def storm_name(kind: str, trigger: tuple[int, int], names: Mapping[int, str]) -> str | None:
+def storm_name(kind: str, trigger: tuple[int, int], names: Mapping[int, str], tag: str = "") -> str | None:
     """`names` is keyed by the word's position, as the trigger's first and last word are. The name stands in the
-    trigger or just after it. A bare "hurricane" is the storm that the passage names elsewhere, if it names just one."""
+    trigger or just after it. A bare "hurricane" is the storm that the passage names elsewhere, if it names just one.
+    `tag` is the trigger where that is a hashtag, which may hold a name that the network did not know."""
     if kind not in _NAMED_TYPES:
         return None
     cleaned = {at: name for at, word in names.items() if (name := _bare(word))}
@@ -23,7 +24,9 @@ def storm_name(kind: str, trigger: tuple[int, int], names: Mapping[int, str]) ->
     if near:
         return near[0]
     elsewhere = set(cleaned.values())
-    return elsewhere.pop() if kind == "cyclone" and len(elsewhere) == 1 else None
+    if kind != "cyclone" or len(elsewhere) != 1:
+        return None
+    return _bare(tag) or elsewhere.pop()
 
 
 def _bare(word: str) -> str | None:

@@ -43,7 +43,7 @@ _MORE_NUMBER = re.compile(
 )
 _AFTER_HEAD = re.compile(r"\s(?:of|in|from|and|or|at|on|with|who|that|de|di|en|y|e)\b|[,&(/]", re.IGNORECASE)
 _PEOPLE = re.compile(
-    r"people|ppl|persons?|lives|life|victims?|residents?|others?|more|dead|persona?[se]|pessoas?|v[ií]c?t+im\w+|folks"
+    r"people|ppl|persons?|lives|life|victims?|residents?|others?|more|dead|persona?[se]|pessoas?|v[ií]c?t+im\w+|folks|ones"
 )
 _COUNT_PEOPLE = ("death", "injury", "illness", "missing", "stranded", "displacement", "evacuation", "rescue", "shelter")
 _AGE = r"\b{0}[- ](?:y(?:ea)?rs?[- ]old|y/?o)\b|[a-z], {0},(?!\d)|\baged? {0}\b"

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from ...models.reader.base import Base
     from ...models.reader.reader import Reader
 
-_READING_VERSION = 2
+_READING_VERSION = 3
 # Enough for batches of like length. A kill loses no more.
 _CHUNK_TEXTS = 4096
 _SPAN = {"span_start": pl.Int32, "span_end": pl.Int32}
@@ -44,12 +44,17 @@ class StoredReader(Generic[F]):
     # None for the ready reader, which each worker has in its own copy of the package.
     trained: F | None
     memo: Memo
-    identity: str
+    weights: str
+
+    @property
+    def identity(self) -> str:
+        """It changes with the decoding too, or the steps that use the readings would keep the old ones."""
+        return fingerprint(_READING_VERSION, self.weights)
 
 
 def ready_reader(lake: Lake) -> StoredReader[Step]:
-    identity = fingerprint([user_files(lake).fingerprint(file) for file in saved_files(READY_READER)])
-    return StoredReader(None, Memo.of(lake, "readings", _READING_VERSION, identity), identity)
+    weights = fingerprint([user_files(lake).fingerprint(file) for file in saved_files(READY_READER)])
+    return StoredReader(None, Memo.of(lake, "readings", _READING_VERSION, weights), weights)
 
 
 def trained_reader(step: Step) -> StoredReader[Step]:

@@ -124,6 +124,13 @@ def test_a_storms_name(kind, names, expected):
 
 
 @pytest.mark.parametrize(
+    ("tag", "expected"), [("TyphoonZorvak", "Zorvak"), ("Zorvak", "Zorvak"), ("hurricane", "Irma")]
+)
+def test_a_tag_with_an_unknown_name_is_not_the_storm_that_the_post_names_too(tag, expected):
+    assert storm_name("cyclone", (3, 3), {9: "Irma"}, tag) == expected
+
+
+@pytest.mark.parametrize(
     ("marked", "names"),
     [
         ("[Santiago de] [Compostela], [Spain]", ["Santiago de Compostela", "Spain"]),

@@ -14,6 +14,7 @@ from knockon.models.tweets.figures import figure_in
         ("300k", "power_outage", (300_000, "not stated")),
         ("30 state highway bridges", "infrastructure_damage", (30, "bridges")),
         ("at least four", "death", (4, "people")),
+        ("five loved ones", "death", (5, "people")),
         ("1 person", "death", (1, "people")),
         ("4.500 personas", "evacuation", (4500, "people")),
         ("$125 billion", "economic_loss", (125e9, "dollars")),
