@@ -1,6 +1,7 @@
 """A step's Prefect task, as it runs on a Dask worker."""
 
 import asyncio
+import ctypes
 import errno
 import gc
 import time
@@ -138,6 +139,9 @@ def _whole_machine(placement: Placement) -> Iterator[None]:
     finally:
         gc.collect()
         torch.cuda.empty_cache()
+        # glibc keeps what a thread has freed for that thread, so each of a worker's would hold a training's memory.
+        if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+            trim(0)
 
 
 async def send_last_logs() -> None:
