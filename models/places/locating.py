@@ -113,21 +113,21 @@ def main_time_zone(mentions: Iterable[Iterable[Mention]]) -> ZoneInfo | None:
 def _without_far_namesakes(gazetteer: Gazetteer, mentions: list[list[Mention]], region: Region) -> list[list[Mention]]:
     """The gazetteer lacks many villages. A town abroad that is mostly named with the region's places, and never with
     its own state or country, is a village's namesake."""
-    company: dict[Place, list[bool]] = defaultdict(list)
+
+    def is_doubtful(place: Place) -> bool:
+        return (
+            place.kind == "town" and place.population < _FAMOUS and not region.touches(gazetteer.place(place.country))
+        )
+
+    at_scene: dict[Place, list[bool]] = defaultdict(list)
     confirmed = set()
     for found in mentions:
         places = {mention.place for mention in found if mention.place and mention.role != "aside"}
-        for town in (p for p in places if p.kind == "town" and p.population < _FAMOUS and not region.touches(p)):
-            company[town].append(any(map(region.touches, places)))
+        for town in filter(is_doubtful, places):
+            at_scene[town].append(any(map(region.touches, places)))
             if any(other != town and other.holds(town) for other in places):
                 confirmed.add(town)
-    namesakes = {
-        town
-        for town, at_scene in company.items()
-        if town not in confirmed
-        and not region.touches(gazetteer.place(town.country))
-        and sum(at_scene) >= max(_FEW_POSTS, len(at_scene) / 2)
-    }
+    namesakes = {town for town, posts in at_scene.items() if sum(posts) >= max(_FEW_POSTS, len(posts) / 2)} - confirmed
     return [[replace(one, place=None) if one.place in namesakes else one for one in found] for found in mentions]
 
 

@@ -20,7 +20,8 @@ _SPACE = re.compile(r",? +#?|, ?")
 _COUNTY = re.compile(r" (?:(?i:county|parish)|Co)\b")
 _FIRM_WORDS = (
     "Post|Times|Chronicle|Tribune|Herald|Gazette|Journal|Globe|Sun|Telegraph|Observer|Daily|Morning News|Magazine"
-    "|News-[A-Z][a-z]+|Inc|Corp|Corporation|Company|LLC|Ltd|Petroleum|Energy|Airlines|Airways|Insurance|Roadhouse|FC|United"
+    "|News-[A-Z][a-z]+|Inc|Corp|Corporation|Company|LLC|Ltd|Petroleum|Energy|Airlines|Airways|Insurance|Roadhouse"
+    "|FC|United"
 )
 _FIRM = re.compile(rf" (?:{_FIRM_WORDS})\b(?! (?:Office|Square|Way))")
 _SOURCE = re.compile(r"\bvia (?:the )?$", re.IGNORECASE)

@@ -28,15 +28,12 @@ def most_named(events: pl.DataFrame) -> str | None:
 
 def of_other_storms(events: pl.DataFrame, main: str | None) -> pl.Expr:
     """Whether a `tweet_id` is of a post that names storms, and not the main one."""
-    named = events.select("tweet_id", spelt_alike(events["name"], main)).drop_nulls()
-    others = named.filter((pl.col("name") != main).all().over("tweet_id")) if main else named.clear()
-    return pl.col("tweet_id").is_in(others["tweet_id"].implode())
+    return _of_posts_whose_storms(events, main, (pl.col("name") != main).all()) if main else pl.lit(False)
 
 
 def of_several_storms(events: pl.DataFrame, main: str | None) -> pl.Expr:
     """Whether a `tweet_id` is of a post that compares storms, whose figures and places may be either's."""
-    named = events.select("tweet_id", spelt_alike(events["name"], main)).drop_nulls()
-    return pl.col("tweet_id").is_in(named.filter(pl.col("name").n_unique().over("tweet_id") > 1)["tweet_id"].implode())
+    return _of_posts_whose_storms(events, main, pl.col("name").n_unique() > 1)
 
 
 def main_storm(folder: Path) -> str | None:
@@ -51,6 +48,11 @@ def spelt_alike(names: pl.Series, main: str | None) -> pl.Series:
         name for name in names.drop_nulls().unique() if main.lower() in name.lower() or ratio(name, main) >= _MISSPELT
     ]
     return names.replace(dict.fromkeys(alike, main))
+
+
+def _of_posts_whose_storms(events: pl.DataFrame, main: str | None, condition: pl.Expr) -> pl.Expr:
+    named = events.select("tweet_id", spelt_alike(events["name"], main)).drop_nulls()
+    return pl.col("tweet_id").is_in(named.filter(condition.over("tweet_id"))["tweet_id"].implode())
 
 
 def _counts(names: pl.DataFrame) -> pl.DataFrame:
