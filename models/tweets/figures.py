@@ -4,14 +4,17 @@ import math
 import re
 from dataclasses import dataclass
 
-_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_WORDS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)} | {"twenty": 20}
+_NUMBER_WORDS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+    " eighteen nineteen twenty"
+)
+_WORDS = {word: number for number, word in enumerate(_NUMBER_WORDS.split(), 1)}
 _SCALE_WORDS = {
     12: "dozen",
     1e2: "hundred",
     1e3: "k thousand mil mila mille tausend libo тыс тысяч тысячи тысяча ألف الف آلاف الاف",
     1e5: "lakh lakhs lac lacs",
-    1e6: "m mn mln mill mio million millions millionen millón millon millones milione milioni milhão milhões milyon"
+    1e6: "m mn mln mio million millions millionen millón millon millones milione milioni milhão milhões milyon"
     " млн миллион миллиона миллионов مليون ملايين",
     1e7: "crore crores",
     1e9: "b bn bln billion billions millardos miliardo miliardi milliard milliards milliarden bilhão bilhões mrd млрд"
