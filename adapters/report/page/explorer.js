@@ -5,12 +5,13 @@ const judgeName = ([reference, matcher]) => `${reference}, ${matcher}`;
 const isTwin = (a, b) => eventKey(a.cause) === eventKey(b.cause) && eventKey(a.effect) === eventKey(b.effect);
 
 async function drawExplorer(section) {
-  const explorer = new Explorer(section, await unpack("pairs"));
+  // The search has its links from the start, so that a key pressed right after typing finds the list up to date.
+  const explorer = new Explorer(section, ...(await Promise.all(["pairs", "pair-links"].map(unpack))));
   await followAddress((choices) => explorer.follow(choices));
 }
 
 class Explorer {
-  constructor(section, { pairs, setups }) {
+  constructor(section, { pairs, setups }, searchedLinks) {
     const find = (selector) => section.querySelector(selector);
     const methods = distinct(setups.map(({ method, mode }) => keyOf(method, mode)));
     this.names = setups.map(({ name, method, mode }) => (methods.length > 1 ? `${name} · ${method}, ${mode}` : name));
@@ -20,7 +21,7 @@ class Explorer {
       (root) => new Pane(root, (picked, pane) => this.choosePicked(picked, pane)),
     );
     this.choosers = [...section.querySelectorAll(".setup")];
-    this.finder = new Finder(find(".finder"), pairs, async (pair) => {
+    this.finder = new Finder(find(".finder"), pairs, searchedLinks, async (pair) => {
       await this.choosePair(pair);
       bringIntoView(find(".stage"));
     });
@@ -45,10 +46,21 @@ class Explorer {
     return choose("explorer", { pair: pairKey(this.pair), picked: "", ...choices });
   }
 
+  async linksOf(pair) {
+    if (pair === this.pair) return this.links;
+    const rows = pair.edges ? await unpack(`pair-${pair.pair}`) : [];
+    return rows.map(([cause, effect, setup, weight, models, origin, verdicts]) => {
+      return { cause, effect, setup, weight, models, origin, verdicts };
+    });
+  }
+
   // A model that the reader chose stays chosen, unless it would hide what the list promised.
   async choosePair(pair) {
+    this.wanted = pair;
+    const links = await this.linksOf(pair);
+    if (pair !== this.wanted) return;
     const { model, beside, judge, only, find } = readAddress().choices;
-    const worth = worthOf(pair, await linksOf(pair), only, find);
+    const worth = worthOf(pair, links, only, find);
     const most = Math.max(...this.names.map((_, setup) => worth(setup)[0]));
     const kept = [model, beside].some((name) => worth(this.names.indexOf(name), judge)[0] === most);
     return this.change({ pair: pairKey(pair), ...(kept ? {} : { model: "", judge: "" }) });
@@ -72,9 +84,10 @@ class Explorer {
   async follow(choices) {
     const turn = (this.turn = {});
     const pair = this.pairs.find((one) => pairKey(one) === choices.pair) ?? this.pairs[0];
-    await this.finder.show(choices.find ?? "", choices.only ?? "");
-    const links = pair === this.pair ? this.links : await linksOf(pair);
+    this.finder.show(choices.find ?? "", choices.only ?? "");
+    const links = await this.linksOf(pair);
     if (turn !== this.turn) return;
+    this.card.hidden = false;
     this.finder.mark(pair);
     // Typing a search changes no graph until a pair is chosen.
     const view = keyOf(pair.pair, choices.model, choices.beside, choices.judge);
@@ -190,13 +203,6 @@ class Explorer {
     const back = picked !== null && button(() => this.leaveDetails(), { class: "back" }, "Close");
     fill(this.inspector, back, details).scrollTop = 0;
   }
-}
-
-async function linksOf(pair) {
-  const rows = pair.edges ? await unpack(`pair-${pair.pair}`) : [];
-  return rows.map(([cause, effect, setup, weight, models, origin, verdicts]) => {
-    return { cause, effect, setup, weight, models, origin, verdicts };
-  });
 }
 
 // For a set-up, and one reference or any: how much of what the reader is after it shows, and its share of verdicts.

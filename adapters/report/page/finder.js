@@ -28,8 +28,8 @@ function linkSearch(query, isOneEnd) {
 }
 
 class Finder {
-  constructor(root, pairs, onPick) {
-    Object.assign(this, { pairs, onPick });
+  constructor(root, pairs, links, onPick) {
+    Object.assign(this, { pairs, links, onPick });
     [this.input, this.filter, this.found, this.list] = ["input", "select", ".found", ".choices"].map((selector) =>
       root.querySelector(selector),
     );
@@ -48,13 +48,11 @@ class Finder {
     });
   }
 
-  async show(query, only) {
+  show(query, only) {
     if (query === this.query && only === this.only) return;
     Object.assign(this, { query, only });
     if (this.input.value !== query) this.input.value = query;
     this.filter.value = only;
-    if (query) this.links = await (this.unpacking ??= unpack("pair-links"));
-    if (query !== this.query) return;
 
     const hits = this.search(query, this.pairs.filter(Object.hasOwn(FILTERS, only) ? FILTERS[only][1] : () => true));
     this.buttons = new Map(

@@ -45,7 +45,8 @@ def visit(browser):
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("request", lambda asked: asked.url.partition("#")[0] != file.as_uri() and faults.append(asked.url))
         page.goto(file.as_uri() + address)
-        page.wait_for_selector("section[data-drawn]")
+        for section in page.locator("section[data-draw]").all():
+            section.and_(page.locator("[data-drawn]")).wait_for()
         pages.append(page)
         return page
 

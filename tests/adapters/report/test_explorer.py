@@ -36,6 +36,17 @@ GRAPHS = {
     ("ash", "7"): [("Famine", "felling", None), ("felling", "Drought", None)],
 }
 FAILURES = [("ash", "9", "cut off", False), ("elm", "9", "The server is down.", True), ("elm", "12", "refusal", False)]
+# As on a slow machine: nothing more is unpacked until `unpackHeld()`, which ends the newest first.
+HOLD_UNPACKING = """() => {
+    const [read, held] = [Response.prototype.text, []];
+    Response.prototype.text = function () {
+        return new Promise(give => held.push(async () => give(await read.call(this))));
+    };
+    window.unpackHeld = async () => {
+        while (held.length) await held.pop()().then(() => new Promise(setTimeout));
+        Response.prototype.text = read;
+    };
+}"""
 SHARED = {"dataset": "mine", "method": "chains", "mode": "paper"}
 
 
@@ -186,6 +197,41 @@ def test_search(page):
         expect(listed(page, words)).to_have_text([re.compile(one) for one in found])
     page.locator(".finder button").click()
     expect(page.locator("#explorer .event title")).to_contain_text(["crop losses"])
+
+
+@pytest.mark.parametrize("keys", [["Enter"], ["ArrowDown", "Enter"]])
+def test_keys_that_follow_a_search_at_once_open_what_it_found(page, keys):
+    page.evaluate(HOLD_UNPACKING)
+    page.get_by_label("Search causes and effects").press_sequentially("felling")
+    for key in keys:
+        page.keyboard.press(key)
+    page.evaluate("unpackHeld()")
+    expect(page.locator("#explorer .heading h3")).to_contain_text("mine · 7")
+    expect(page.locator(".finder :focus")).to_have_count(1)
+
+
+def test_a_pair_that_is_slow_to_open_does_not_undo_a_later_choice(page):
+    page.evaluate(HOLD_UNPACKING)
+    page.locator(".finder button").filter(has_text="mine · 11").click()
+    page.locator(".finder button").filter(has_text="mine · 12").click()
+    page.evaluate("unpackHeld()")
+    expect(page.locator("#explorer .heading h3")).to_contain_text("mine · 12")
+
+
+def test_choosing_the_open_pair_again_does_not_undo_the_next_click(page):
+    page.evaluate(HOLD_UNPACKING)
+    page.locator(".finder button[aria-current=true]").click()
+    page.locator("#explorer .event.cause").click()
+    page.evaluate("unpackHeld()")
+    expect(page.locator("#explorer .inspector h4")).to_have_text("High-latitude melt")
+
+
+def test_no_search_is_offered_before_it_works(browser, report):
+    with browser.new_context(java_script_enabled=False, offline=True) as context:
+        page = context.new_page()
+        page.goto(report.as_uri())
+        expect(page.locator("#explorer h2")).to_be_visible()
+        expect(page.locator("#explorer input[type=search]")).to_be_hidden()
 
 
 def test_a_pair_marked_as_contradicted_opens_on_a_model_that_is(page):
