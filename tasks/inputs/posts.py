@@ -66,7 +66,7 @@ def post_files(lake: Lake, corpus: str, spec: CorpusSpec) -> list[Step]:
         return Step(
             lake,
             "post_files",
-            version=5,
+            version=6,
             subject=f"corpus {corpus}",
             inputs=inputs,
             work=work,

@@ -111,6 +111,21 @@ def test_every_form_gives_the_same_post(save, tmp_path, forms, platform, identit
     assert (kept, duplicates, rejected) == (1, len(forms()) - 1, 0)
 
 
+@pytest.mark.parametrize("name", ["few.csv", "few.jsonl"])
+@pytest.mark.parametrize("fields", ["id created_at content url", "created_at content uri", "ID Content URL Visibility"])
+def test_a_status_cut_down_to_a_few_fields_loses_its_markup_and_keeps_what_was_added(save, ingest, name, fields):
+    record = {field: status(1)[field.lower()] for field in fields.split()} | {"lat": 29.7, "lon": -95.4}
+    assert ingest(save(name, [record])).tweets.select("text", "latitude").rows() == [(TEXT, 29.7)]
+
+
+@pytest.mark.parametrize("public", [1, 12_000])  # a large plain file is read by column
+def test_a_cut_down_status_is_left_out_if_private_and_untouched_if_already_plain(save, ingest, public):
+    row = {"created_at": TIME, "url": status(1)["url"], "content": "a <b of rain " * 3 + "!", "visibility": "public"}
+    rows = [row | {"id": str(number + 1)} for number in range(public)]
+    corpus = ingest(save("few.csv", [*rows, row | {"id": "99999", "content": "secret", "visibility": "Direct"}]))
+    assert (set(corpus.tweets["text"]), corpus.counts) == ({row["content"]}, (public, 1, 0, 0))
+
+
 def test_private_posts_are_left_out_and_counted(save, ingest):
     chats = [{"type": "personal_chat", "id": 9, "messages": [{"id": 1, "date": TIME, "text": "secret"}]}]
     messages = [{"dmConversation": {"messages": [{"messageCreate": {"text": "secret"}}]}}]
