@@ -2,6 +2,7 @@
 
 import uuid
 from importlib.resources import files
+from random import Random
 
 from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter, LogFilter, TaskRunFilter
@@ -12,6 +13,7 @@ from tests.project import PAIRS
 from tests.services import wait_until
 
 TWEETS = str(files("knockon.examples") / "data" / "tweets.jsonl")
+ROADS = [f"{first}{last}" for first in ("ash", "elm", "oak", "fir", "yew") for last in ("way", "gate", "lane", "ford")]
 
 
 def with_classifier(project, **keys):
@@ -67,20 +69,30 @@ def test_prefect_shows_a_dead_model_as_failed_and_the_corpus_as_completed(projec
 
 
 def test_the_server_is_asked_while_the_classifier_trains(project, llm):
-    """The server holds its first request until training has ended, which it could not with a barrier between."""
-    with_classifier(project, seeds=list(range(8)))
-    project.serve("a", llm, max_concurrency=1)
+    """The labels wait for the graphs' first request, and its reply for the training. A barrier would stop both."""
+    with_classifier(project)
+    # Unlike enough not to be taken for copies, which would all fall in one split.
+    posts = [(n, f"rain closed {' '.join(Random(n).sample(ROADS, 6))} with delays") for n in range(1, 101)]
+    project.write_csv("posts.csv", posts, ("id", "text"))
+    project.settings["corpora"]["storm"] = {"path": "posts.csv", "labeller": {"model": "labels"}}
+    project.serve("a", llm, max_concurrency=1, retries=0)
     was_trained = []
 
     def is_trained():
-        return len([*project.home.glob("lake/training/[!.]*")]) == 8
+        return any(project.home.glob("lake/training/[!.]*"))
 
-    def hold(_):
+    def hold_graphs(_):
         was_trained.append(is_trained())
         wait_until(is_trained)
 
-    llm.fault = hold
-    project.run()
+    def hold_labels(_):
+        wait_until(lambda: was_trained)
+
+    with FakeServer() as labeller:
+        labeller.answer = lambda _: '{"events": ["rain", "closed", "delays"], "links": [["rain", "closed"]]}'
+        llm.fault, labeller.fault = hold_graphs, hold_labels
+        project.serve("labels", labeller, retries=0)
+        project.run()
     assert was_trained == [False, *[True] * (len(PAIRS) - 1)]
 
 
