@@ -67,7 +67,7 @@ class Sender:
         self._next_send = 0.0
         self._turn = asyncio.Lock()
         self._checking = asyncio.Lock()
-        self._seen_up_at = 0.0
+        self._lost_at = self._seen_up_at = 0.0
         self._outages = 0
         self._given_up = asyncio.Event()
         self._reason = ""
@@ -87,12 +87,12 @@ class Sender:
             successes_before, outages_before = self.successes, self._outages
             outcome, seconds = await self._attempt(url, body, shape, generates)
             if not isinstance(outcome, Failure):
-                if self._checking.locked():  # the server may have come back with another model
-                    await self._check_on_server()
+                await self._check_on_server()  # it may have come back with another model
                 self.successes += generates
                 return outcome, seconds
             self._raise_if_lasting(outcome)
             if outcome.status in _GONE or (self._revive and outcome.status == 500):
+                self._lost_at = time.monotonic()
                 await self._check_on_server()
             if self._outages > outages_before and outages < _MOST_OUTAGES:
                 outages += 1
@@ -160,11 +160,11 @@ class Sender:
         raise ModelUnavailable(self._reason)
 
     async def _check_on_server(self) -> None:
-        """Returns once the server is up. One check serves all the requests that failed before it ended."""
-        failed_at = time.monotonic()
-        async with self._checking:
-            if self._seen_up_at < failed_at:
-                await self.wait_until_up()
+        """Returns once the server has been seen up since it was lost. One look serves all that failed before it."""
+        if self._seen_up_at < (lost_at := self._lost_at):
+            async with self._checking:
+                if self._seen_up_at < lost_at:
+                    await self.wait_until_up()
 
     async def wait_until_up(self) -> Listing:
         """Gives the server's models: none where it has no such route or keeps it closed."""
@@ -175,11 +175,12 @@ class Sender:
             if self._revive and await self._revive():
                 self._outages += 1
                 deadline = time.monotonic() + self._patience()
+            asked_at = time.monotonic()
             found = await self.client.exchange(f"{self.client.base_url}/models", None, _LISTING_SECONDS)
             if isinstance(found, bytes) or found.status not in _GONE:
                 listing = Listing.read(found) or Listing(data=[])
                 self._check_listing(listing)
-                self._seen_up_at = time.monotonic()
+                self._seen_up_at = asked_at
                 return listing
             self._outages += 1
             if time.monotonic() >= deadline:

@@ -13,6 +13,7 @@ from knockon.adapters.llm.served import backend
 from knockon.models.llm import Reply
 from tests.adapters.llm.test_calls import call, write
 from tests.fakes.access import ask, question, questions, served
+from tests.fakes.llm_server import Fault
 
 pytestmark = pytest.mark.usefixtures("impatient")
 SWAPS = [
@@ -86,6 +87,21 @@ def test_a_swap_in_mid_run_stores_no_reply_of_the_new_model(server, store, shown
     assert "'huge'" in str(asyncio.run(run())[-1])
     store.compact()
     assert set(store.scan().collect()["reply"]) == {"old"}
+
+
+def test_a_reply_that_comes_after_another_request_noticed_the_swap_is_not_stored(server, store):
+    server.root = "tiny"
+    ask(served(server.url), store, [question()])
+
+    def swap_at_the_first_request(_):
+        is_first = server.root == "tiny"
+        server.root, server.latency = "huge", 1
+        return Fault(drop=True) if is_first else None
+
+    server.fault = swap_at_the_first_request
+    outcomes = ask(served(server.url, max_concurrency=2), store, questions(2))
+    assert all("now lists 'huge'" in str(outcome) for outcome in outcomes)
+    assert (len(server.requests), store.spent_by("run")[0]) == (3, 1)
 
 
 def test_replies_that_are_mixed_already_are_refused(server, store, workspace):
