@@ -37,6 +37,14 @@ def starts(record):
     return [json.loads(line) for line in record.read_text().splitlines()] if record.exists() else []
 
 
+def wait_for_company(record):
+    """Whichever starts second leaves word, since it may be done and gone before the first looks again."""
+    met = record.with_name("met")
+    if sum(psutil.pid_exists(start["pids"][0]) for start in starts(record)) > 1:
+        met.touch()
+    wait_until(met.exists, seconds=120)
+
+
 def main(arguments):
     fate, _, replies = os.environ.get("STAND_IN_FATE", "").partition(":")
     engine = subprocess.Popen(["sleep", "600"])
@@ -52,7 +60,7 @@ def main(arguments):
     if fate == "no start":
         sys.exit(FAILED_START)
     if fate == "company":
-        wait_until(lambda: sum(psutil.pid_exists(start["pids"][0]) for start in starts(Path(record))) > 1, seconds=60)
+        wait_for_company(Path(record))
 
     def fault(_):
         if not replies or len(server.requests) <= int(replies):
