@@ -1,6 +1,5 @@
 """A step's Prefect task, as it runs on a Dask worker."""
 
-import asyncio
 import ctypes
 import errno
 import gc
@@ -15,8 +14,6 @@ from typing import Any
 from distributed import Event, get_worker
 from prefect import State, Task, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
-from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogWorker
 from prefect.runtime import task_run
 
 from ..adapters.devices import torch_device
@@ -28,11 +25,14 @@ from ..tasks.run_context import RunContext, within
 from ..tasks.step import make
 from .cluster import usable_cores
 from .environment import set_library_defaults
+from .senders import keep_a_sender_for_each_server
 
 _REPORT_EVERY_SECONDS = 0.2
 _RETRY_AFTER_SECONDS = [1.0, 5.0]
-_SEND_SECONDS = 5
 _LASTING = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS, errno.ENOENT)
+
+# On import, since a task reports its first states before its function is called.
+keep_a_sender_for_each_server()
 
 
 @dataclass(frozen=True)
@@ -142,9 +142,3 @@ def _whole_machine(placement: Placement) -> Iterator[None]:
         # glibc keeps what a thread has freed for that thread, so each of a worker's would hold a training's memory.
         if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
             trim(0)
-
-
-async def send_last_logs() -> None:
-    """Prefect sends logs and states in the background, and would lose the last ones when the process ends."""
-    for sender in (EventsWorker, APILogWorker):
-        await asyncio.to_thread(sender.drain_all, timeout=_SEND_SECONDS)

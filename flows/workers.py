@@ -19,8 +19,8 @@ from ..data_contracts.errors import InputError, KnockonError
 from .cluster import GPU
 from .environment import users_server
 from .jobs import Capacity, Worker
+from .senders import close_senders, close_senders_if_idle
 from .watcher import Watcher
-from .worker import send_last_logs
 
 _WAIT_FOR_WORKERS_SECONDS = 120
 
@@ -83,10 +83,13 @@ class Workers(ExitStack):
         return event.name
 
     def send_last_logs(self) -> None:
-        """The run's own workers end with it, and must first have told Prefect all that they did."""
-        if self._is_own and users_server():
-            with suppress(OSError):
-                self._client.run(send_last_logs, on_error="ignore")
+        with suppress(OSError):
+            if self._is_own and users_server():
+                # The workers end with the run, and must first have told the server all that they did.
+                self._client.run(close_senders, on_error="ignore")
+            elif not self._is_own and not users_server():
+                # The server ends with the run, and the workers would keep two threads for it for good.
+                self._client.run(close_senders_if_idle, on_error="ignore")
 
     def _check(self, addresses: list[str]) -> None:
         if self._is_own:

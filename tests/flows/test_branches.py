@@ -47,7 +47,9 @@ def test_prefect_shows_a_dead_model_as_failed_and_the_corpus_as_completed(projec
         def finished_tasks():
             runs = client.read_task_runs(task_run_filter=TaskRunFilter(flow_run_id={"any_": [run.id for run in flows]}))
             by_name = {run.name: run for run in runs}
-            return "commit run-000001" in by_name and all(run.state.is_final() for run in runs) and by_name
+            # Each process reports its own tasks, so they arrive in any order.
+            wanted = {"read pairs.mine", asking, "train prior, seed 0", "commit run-000001"}
+            return wanted <= by_name.keys() and all(run.state.is_final() for run in runs) and by_name
 
         tasks = wait_until(finished_tasks)
         assert (tasks[asking].state_name, tasks["train prior, seed 0"].state_name) == ("Failed", "Completed")
