@@ -1,22 +1,22 @@
 """A command that serves a deployment, seen through its Prefect server; and a way to cut it off from that server."""
 
-import json
 import os
 import re
 import signal
 import socket
 import threading
-import urllib.request
 from contextlib import suppress
 from urllib.parse import urlsplit
+
+from prefect.client.orchestration import SyncPrefectClient
 
 from tests.services import wait_until
 
 
 def post(api, path, **body):
-    request = urllib.request.Request(f"{api}/{path}", json.dumps(body).encode(), {"Content-Type": "application/json"})
-    with urllib.request.urlopen(request) as reply:
-        return json.load(reply)
+    """Through Prefect's client, which tries again when the server says that its database is busy."""
+    with SyncPrefectClient(api) as client:
+        return client.request("POST", f"/{path}", json=body).json()
 
 
 class Serving:
