@@ -10,6 +10,7 @@ from typing import Any
 
 import polars as pl
 
+from ..adapters.interrupts import interruptible_by_ctrl_c
 from ..adapters.lake.records import RunRecord, read_records
 from ..adapters.lake.workspace import Workspace
 from ..adapters.readers.experiment_file import read_experiment
@@ -56,7 +57,7 @@ class Results(Mapping[str, pl.DataFrame]):
 
         from ..adapters.warehouse.query import reading
 
-        with reading(Workspace.at(self.home)) as connection:
+        with interruptible_by_ctrl_c(), reading(Workspace.at(self.home)) as connection:
             try:
                 rows = connection.sql(query, params=parameters)
                 return pl.DataFrame() if rows is None else pl.DataFrame(rows.to_arrow_table())

@@ -12,6 +12,7 @@ from typing import Annotated
 
 from cyclopts import App, CycloptsError, Parameter
 
+from ..adapters.interrupts import interruptible
 from ..adapters.lake.workspace import Workspace
 from ..data_contracts.errors import InputError, KnockonError
 from ..data_contracts.paths import expanded
@@ -92,10 +93,10 @@ def entry_point() -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    # Schedulers stop a job with SIGTERM, and a script's background jobs inherit a SIGINT that is ignored.
-    handlers = {number: signal.signal(number, signal.default_int_handler) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
-        return launcher(sys.argv[1:] if arguments is None else arguments)
+        # Schedulers stop a job with SIGTERM, and a script's background jobs inherit a SIGINT that is ignored.
+        with interruptible(signal.SIGINT, signal.SIGTERM):
+            return launcher(sys.argv[1:] if arguments is None else arguments)
     except CycloptsError as error:
         complain(f"{error}\nAdd --help to see what the command takes.")
         return 2
@@ -117,6 +118,3 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         complain("Interrupted. Finished work is kept, and the next run goes on from there.")
         return 128 + signal.SIGINT
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
 
+from ..adapters.interrupts import unwrapping_interrupts
 from ..adapters.lake.memo import Memo
 from ..adapters.lake.records import Part, RunRecord, last_published, now, read_records, same_parts, write_record
 from ..adapters.lake.user_files import user_files
@@ -60,8 +61,9 @@ def running(
     with listening(warnings_to(watcher)), workspace.locked():
         run = Run.begin(experiment, experiment_file.resolve(), workspace, watcher)
         try:
-            run.draw_plan(experiment, retry_failed)
-            yield run
+            with unwrapping_interrupts():
+                run.draw_plan(experiment, retry_failed)
+                yield run
         except BaseException as error:
             run.fail(error)
             if isinstance(error, Exception):  # whoever interrupts a run does not want to wait

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from prefect import State, flow, get_run_logger, task
 from prefect.cache_policies import NO_CACHE
-from prefect.exceptions import FailedRun
+from prefect.exceptions import FailedRun, TerminationSignal
 from prefect.runtime import flow_run
 from prefect.states import Cancelled, Failed
 
@@ -84,6 +84,11 @@ def run_flow(run: Run, experiment_file: Path, retry_failed: bool, begun: HeadSta
         _begun[home] = run, cluster, begun
         try:
             knockon_run(str(experiment_file.resolve()), home, retry_failed)
+        except Exception as error:
+            # Within a flow Prefect handles SIGTERM, and Pydantic may wrap what its handler raises.
+            if isinstance(error.__cause__, TerminationSignal):
+                raise KeyboardInterrupt from error
+            raise
         finally:
             del _begun[home]
 
